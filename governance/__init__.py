@@ -1,0 +1,7 @@
+"""The Django app: one package for each capability."""
+
+import os
+
+# Both libraries read these when first imported; their API switches come too late.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

@@ -1,0 +1,1 @@
+"""Principals, roles, scopes, keys and policy."""

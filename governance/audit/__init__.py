@@ -1,0 +1,1 @@
+"""Record, seal, verify and export events."""

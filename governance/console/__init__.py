@@ -1,0 +1,1 @@
+"""The web console: parse, call one function, render."""

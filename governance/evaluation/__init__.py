@@ -1,0 +1,1 @@
+"""Feedback, fixtures and drift."""

@@ -1,0 +1,1 @@
+"""Consolidation, conflicts, expiry, profiles and re-embedding."""

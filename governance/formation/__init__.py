@@ -1,0 +1,1 @@
+"""The one way in: redact, enrich, screen, extract and write."""

@@ -1,0 +1,1 @@
+"""The embedder, reranker, judge and chat model."""

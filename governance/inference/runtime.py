@@ -1,0 +1,44 @@
+"""Finding model files, and opening them on ONNX Runtime."""
+
+import os
+from pathlib import Path
+
+import onnxruntime
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from governance.errors import Unavailable
+
+MODELS_VARIABLE = "MEMORY_ADMIN_MODELS"
+
+
+def model_file(repository: str, name: str) -> Path:
+    """A file from the folder that the user named, else from the hub, fetched once."""
+    if folder := os.environ.get(MODELS_VARIABLE):
+        path = Path(folder, repository, name)
+        if not path.is_file():
+            raise Unavailable(f"{MODELS_VARIABLE} is set, but {path} does not exist.")
+        return path
+
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(repository, name), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(repository, name))
+    except Exception as error:
+        raise Unavailable(
+            f"Could not download {name} of {repository} from huggingface.co. "
+            f"Check the network, or set {MODELS_VARIABLE} to a folder that holds {repository}/{name}."
+        ) from error
+
+
+def session_options() -> onnxruntime.SessionOptions:
+    # Requests already run in parallel, and a pool's idle threads would spin on the cores that they need.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.inter_op_num_threads = 1
+    return options
+
+
+def load_tokenizer(repository: str) -> CompiledTokenizer:
+    return Tokenizer.from_file(str(model_file(repository, "tokenizer.json"))).compile()

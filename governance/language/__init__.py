@@ -1,0 +1,1 @@
+"""Words, names and dates in text. No models and no database."""

@@ -1,0 +1,1 @@
+"""The state machine, fact timelines, opening cases, and jobs."""

@@ -1,0 +1,1 @@
+"""Branches, fusion and the context card."""

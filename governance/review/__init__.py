@@ -1,0 +1,1 @@
+"""Claims, decisions, provenance and incidents."""

@@ -1,0 +1,1 @@
+"""Candidate search for each database: the only vendor SQL."""

@@ -1,0 +1,1 @@
+"""Settings, server entry, Celery app and command line."""
