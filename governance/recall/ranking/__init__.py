@@ -1,0 +1,6 @@
+"""Which memories answer a question, in what order, and why. Pure numpy over `ScopeIndex`."""
+
+from governance.recall.ranking.fusion import Explanation, Ranked, Weights, explain, rank
+from governance.recall.ranking.question import Question, ask, embedding_text
+
+__all__ = ["Explanation", "Question", "Ranked", "Weights", "ask", "embedding_text", "explain", "rank"]
