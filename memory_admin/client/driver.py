@@ -1,0 +1,124 @@
+"""Memory for one conversation: recall before a turn, retain after it, and tools in between."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from memory_admin.client import shapes
+from memory_admin.client.errors import MemoryAdminError, Refused
+from memory_admin.client.rest import Client, logger, scope_list
+from memory_admin.client.tools import TOOLS, Json, Tool, find_tool, forget_target
+from memory_admin.client.turns import MAX_TEXT_LENGTH
+
+
+def log_failure(error: MemoryAdminError) -> None:
+    logger.warning("Going on without memory: %s", error)
+
+
+class Driver:
+    """Reads all of `scopes` and writes to the first.
+
+    No failure of memory is raised: it goes to `on_error`, and the turn carries on. Each call is tried
+    once and waits at most `timeout` seconds.
+    """
+
+    def __init__(
+        self,
+        client: Client,
+        scopes: str | Sequence[str],
+        *,
+        episode: str | None = None,
+        actor: shapes.Actor | None = None,
+        token_budget: int = 1000,
+        timeout: float = 2,
+        on_error: Callable[[MemoryAdminError], None] = log_failure,
+        on_held: Callable[[str], None] = logger.warning,
+    ) -> None:
+        self.scopes = scope_list(scopes)
+        if not self.scopes:
+            raise ValueError("A driver needs at least one scope.")
+        self.client = client.with_limits(timeout=timeout, retries=0)
+        self.episode = episode or str(uuid.uuid4())
+        self.actor = actor or shapes.Actor()
+        self.token_budget = token_budget
+        self.on_error = on_error
+        self.on_held = on_held
+        self._unreported_job: str | None = None
+
+    def recall(self, query: str) -> str:
+        """The card to put in the prompt, or "" when there is nothing to say."""
+        if not query.strip():
+            return ""
+        with self._surviving_failure():
+            query = query[-MAX_TEXT_LENGTH:]
+            return self.client.recall(query, self.scopes, token_budget=self.token_budget, actor=self.actor)["card"]
+        return ""
+
+    def context(self) -> str:
+        """The card to start or resume the conversation with, or ""."""
+        with self._surviving_failure():
+            return self.client.context(
+                self.scopes, episode=self.episode, token_budget=self.token_budget, actor=self.actor
+            )["card"]
+        return ""
+
+    def retain(self, messages: Sequence[shapes.Message], *, wait: bool = False) -> shapes.Job | None:
+        """Learn from the turn's new messages. Gives the job, or None if nothing was accepted.
+
+        Learning ends after this returns, unless `wait` is true, so what it held is reported on the next call.
+        """
+        if not messages:
+            return None
+        job = None
+        with self._surviving_failure():
+            job = self.client.retain(messages, self.scopes[0], self.episode, wait=wait, actor=self.actor)
+            earlier, self._unreported_job = self._unreported_job, None if wait else job["job_id"]
+            self._report_held(job)
+            if earlier:
+                self._report_held(self.client.job(earlier))
+        return job
+
+    @property
+    def tools(self) -> list[Tool]:
+        """The tools to offer a model. It cannot choose their scopes, episode or actor."""
+        return [tool.without(self._fixed_fields()) for tool in TOOLS.values()]
+
+    def call_tool(self, name: str, arguments: Json | str) -> str:
+        """Run a model's tool call. The answer, or the failure, is JSON text for the model to read."""
+        try:
+            return json.dumps(self._run_tool(find_tool(name), _parse_arguments(arguments)), ensure_ascii=False)
+        except MemoryAdminError as error:
+            self.on_error(error)
+            return json.dumps({"error": str(error)})
+
+    def _run_tool(self, tool: Tool, arguments: Json) -> Json:
+        # The key may serve a whole fleet, so an id alone must not reach another user's memory.
+        if tool.name == "forget" and self.client.get(forget_target(arguments))["scope"] not in self.scopes:
+            raise Refused("No memory in this conversation's scopes has that id.", 404)
+        fixed = {name: value for name, value in self._fixed_fields().items() if name in tool.fields}
+        return tool.run(self.client.post, {**arguments, **fixed})
+
+    def _fixed_fields(self) -> Json:
+        return {"scope": self.scopes[0], "scopes": self.scopes, "episode": self.episode, "actor": self.actor}
+
+    def _report_held(self, job: shapes.Job) -> None:
+        if notice := shapes.job_notice(job):
+            self.on_held(notice)
+
+    @contextmanager
+    def _surviving_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except MemoryAdminError as error:
+            self.on_error(error)
+
+
+def _parse_arguments(arguments: Json | str) -> Json:
+    try:
+        parsed = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
+    except ValueError:
+        parsed = None
+    if not isinstance(parsed, dict):
+        raise Refused("A tool's arguments must be a JSON object.", 422)
+    return parsed
