@@ -1,0 +1,69 @@
+"""The raw cells of CSV files and Excel workbooks."""
+
+import csv
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+from governance.errors import Invalid
+from governance.files.archives import check_members, open_zip
+from governance.files.source import MAX_RECORD_SIZE, SourceFile
+
+# The first never occurs, so it reads a file of one column, whose commas are all text.
+SEPARATORS = ("\x1f", ",", ";", "\t", "|")
+MAX_WORKBOOK_MB = 256  # A workbook's distinct strings are held in memory.
+
+csv.field_size_limit(MAX_RECORD_SIZE)
+
+
+@dataclass(frozen=True)
+class Line:
+    where: str
+    cells: list[Any]
+    problem: str = ""
+
+
+def csv_lines(file: SourceFile, separator: str) -> Iterator[Line]:
+    reader = csv.reader(file.lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        first = reader.line_num + 1
+        try:
+            yield Line(f"line {first}", next(reader))
+        except StopIteration:
+            return
+        except csv.Error:
+            where = f"line {first}" if reader.line_num == first else f"lines {first} to {reader.line_num}"
+            yield Line(
+                where, [], 'A quotation mark is not closed. Put the cell in quotes and write "" for each inside.'
+            )
+
+
+def sheets(file: SourceFile) -> Iterator[Iterator[Line]]:
+    """The lines of each visible sheet."""
+    import openpyxl  # Slow to load, and few files need it.
+
+    with open_zip(file) as archive:
+        check_members(archive.infolist(), MAX_WORKBOOK_MB)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.
+            workbook = openpyxl.load_workbook(file.rewound(), read_only=True, data_only=True)
+    except (KeyError, ValueError, TypeError, OSError, ParseError):
+        raise _damaged_workbook() from None
+    for sheet in workbook.worksheets:
+        if sheet.sheet_state == "visible":
+            yield _sheet_lines(sheet, f"sheet {sheet.title}, " if len(workbook.worksheets) > 1 else "")
+
+
+def _sheet_lines(sheet: Any, prefix: str) -> Iterator[Line]:
+    sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
+    try:
+        for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+            yield Line(f"{prefix}row {number}", list(cells))
+    except (IndexError, ValueError, ParseError):
+        raise _damaged_workbook() from None
+
+
+def _damaged_workbook() -> Invalid:
+    return Invalid("The workbook is damaged. Open it in a spreadsheet program and save it again as .xlsx.")

@@ -1,0 +1,40 @@
+"""The knowledge graph of the MCP reference memory server, and of its forks."""
+
+from collections.abc import Iterator
+
+from governance.files.json_items import Item, read_items
+from governance.files.source import SourceFile
+from governance.files.values import parse_time, snake_case
+from governance.transfer.formats.records import Record, Skip, convert, memory
+
+LISTS = ("entities", "relations")
+
+
+def recognises(keys: set[str]) -> bool:
+    return bool(keys & {"entityType", "relationType", "entities.entityType", "relations.relationType"})
+
+
+def read(file: SourceFile) -> Iterator[Record]:
+    return convert(read_items(file, LISTS), _records)
+
+
+def _records(item: Item) -> Iterator[Record]:
+    row = item.value
+    observed_at = parse_time(row.get("createdAt"), "createdAt")
+    if all(row.get(name) for name in ("from", "relationType", "to")):
+        predicate = snake_case(row["relationType"])
+        fact = {"subject": row["from"], "predicate": predicate, "object": row["to"], "single_valued": False}
+        text = f"{row['from']} {predicate.replace('_', ' ')} {row['to']}"
+        yield memory(item.where, text, facts=[fact], observed_at=observed_at)
+    elif row.get("name"):
+        kind = row.get("entityType")
+        observations = row.get("observations") or [kind]
+        for number, observation in enumerate([observations] if isinstance(observations, str) else observations, 1):
+            if isinstance(observation, dict):  # Forks add a time or a confidence to each observation.
+                observation = observation.get("content") or observation.get("text")
+            # An observation seldom names its entity: "Lives in San Francisco".
+            text = observation and observation.strip() and f"{row['name']}: {observation.strip()}"
+            where = f"{item.where}, observation {number}"
+            yield memory(where, text, tags=kind and [kind], metadata={"entity": row["name"]}, observed_at=observed_at)
+    else:
+        yield Skip(item.where, "The record is neither a named entity nor a whole relation.")

@@ -1,0 +1,275 @@
+import io
+import json
+import tracemalloc
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+
+from governance.errors import Invalid
+from governance.files.source import SourceFile
+from governance.transfer.formats.catalog import choose
+from governance.transfer.formats.records import MemoryRecord, Notice, Skip, Transcript
+
+MARCH = datetime(2024, 3, 15, tzinfo=UTC)
+
+
+def lines(*values):
+    return "".join(json.dumps(value) + "\n" for value in values)
+
+
+def read(content, expected_format, name="upload"):
+    if isinstance(content, dict | list):
+        content = json.dumps(content, indent=1)
+    file = SourceFile(name, io.BytesIO(content.encode() if isinstance(content, str) else content))
+    found = choose(file)
+    assert found.name == expected_format
+    return list(found.read(file))
+
+
+def texts(records):
+    return [record.fields["text"] for record in records if isinstance(record, MemoryRecord)]
+
+
+def turns(records):
+    transcripts = [record for record in records if isinstance(record, Transcript)]
+    return [(turn["role"], turn["content"]) for record in transcripts for turn in record.messages]
+
+
+def skipped(records):
+    return [record.where for record in records if isinstance(record, Skip)]
+
+
+def zipped(members):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return saved.getvalue()
+
+
+def node(parent, role, text, **extra):
+    return {"parent": parent, "message": {"author": {"role": role}, "content": {"parts": [text, {"a": 1}]}, **extra}}
+
+
+CONVERSATION = {
+    "id": "c1",
+    "create_time": MARCH.timestamp(),
+    "current_node": "answer",
+    "mapping": {
+        "root": {"parent": "answer", "message": None},
+        "system": node(
+            "root", "system", "Be brief", metadata={"user_context_message_data": {"about_user_message": "A vet"}}
+        ),
+        "abandoned": node("system", "user", "I hate sushi"),
+        "edited": node("system", "user", "I love sushi"),
+        "saved": node("edited", "assistant", "Loves sushi.", recipient="bio"),
+        "answer": node("saved", "assistant", "Noted"),
+    },
+}
+
+
+@pytest.mark.parametrize("wrap", [list, lambda rows: {"count": 3, "results": rows}, lambda rows: lines(*rows)])
+def test_mem0_keeps_owners_and_times(wrap):
+    rows = [
+        {
+            "id": "1",
+            "memory": "Likes tea",
+            "user_id": "ann",
+            "agent_id": "bot",
+            "created_at": "2024-03-14T17:00:00-07:00",
+        },
+        {"id": "2", "memory": "Be brief", "agent_id": "bot", "metadata": None, "role": "user", "categories": ["style"]},
+        {"id": "3", "memory": None},
+    ]
+    first, second, empty = read(wrap(rows), "mem0")
+
+    assert (first.fields["scope"], first.fields["observed_at"]) == ("user:ann", MARCH)
+    assert first.fields["metadata"] == {"user_id": "ann", "agent_id": "bot"}
+    assert [second.fields[name] for name in ("scope", "source", "tags")] == ["agent:bot", "user", ["style"]]
+    assert empty.why == "The record has no text."
+
+
+def test_mcp_graph_as_lines_or_as_one_object():
+    entity = {"type": "entity", "name": "Ann", "entityType": "person", "observations": ["Rows", "Sings"]}
+    relation = {"type": "relation", "from": "Ann", "to": "Acme", "relationType": "works_at"}
+    as_lines = read('{"type": "ent\n' + lines(entity, relation), "mcp-memory", "memory.json")
+    as_object = read({"entities": [entity], "relations": [relation]}, "mcp-memory")
+
+    assert texts(as_lines) == texts(as_object) == ["Ann: Rows", "Ann: Sings", "Ann works at Acme"]
+    assert skipped(as_lines) == ["line 1"]
+    assert as_object[-1].fields["facts"][0]["object"] == "Acme"
+
+
+LETTA_MESSAGES = [
+    {"role": "system", "content": [{"type": "text", "text": "You are Letta"}], "created_at": "2024-03-15T00:00:00"},
+    {"role": "user", "content": [{"type": "text", "text": '{"type": "heartbeat"}'}]},
+    {"role": "user", "content": [{"type": "text", "text": '{"type": "user_message", "message": "I am Ann"}'}]},
+    {
+        "role": "assistant",
+        "content": [{"type": "text", "text": "Thinking"}],
+        "tool_calls": [{"function": {"name": "send_message", "arguments": '{"message": "Hello Ann"}'}}],
+    },
+    {"role": "tool", "content": [{"type": "text", "text": '{"status": "OK", "message": "None"}'}]},
+]
+LETTA = {
+    "agents": [{"name": "sam", "block_ids": ["b"], "messages": LETTA_MESSAGES}],
+    "blocks": [{"id": "b", "label": "human", "value": "Name: Ann"}],
+}
+
+
+@pytest.mark.parametrize(
+    "content", [LETTA, json.dumps(json.dumps(LETTA)), {"core_memory": LETTA["blocks"], "messages": LETTA_MESSAGES}]
+)
+def test_letta_gives_blocks_and_what_was_really_said(content):
+    records = read(content, "letta")
+
+    assert texts(records) == ["Name: Ann"]
+    assert turns(records) == [("user", "I am Ann"), ("assistant", "Hello Ann")]
+
+
+def test_several_letta_agents_are_kept_apart():
+    agents = [{"name": "sam", "block_ids": ["b"]}, {"name": "kim", "block_ids": []}]
+
+    assert [record.fields["scope"] for record in read(LETTA | {"agents": agents}, "letta")] == ["agent:sam"]
+
+
+def test_chatgpt_follows_the_kept_branch_and_survives_a_cycle():
+    records = read([CONVERSATION, {"mapping": 7}], "chatgpt")
+
+    assert turns(records) == [("user", "I love sushi"), ("assistant", "Noted")]
+    assert texts(records) == ["A vet", "Loves sushi."]
+    assert (records[2].episode, records[2].messages[0]["at"]) == ("c1", MARCH)
+    assert skipped(records) == ["record 2"]
+
+
+def test_half_an_emoji_and_a_huge_number_do_not_stop_an_export():
+    conversation = {
+        "id": "c",
+        "seed": 10**30,
+        "mapping": {"a": node(None, "user", "Cut \ud83d"), "b": node("a", "user", "too")},
+    }
+
+    assert [text.strip("?\ufffd ") for _, text in turns(read([conversation], "chatgpt"))] == ["Cut", "too"]
+
+
+def test_a_chatgpt_zip_is_read_from_its_numbered_parts_alone():
+    part = json.dumps([CONVERSATION])
+    records = read(
+        zipped({"conversations-001.json": part, "conversations-000.json": part, "user.json": "{}"}), "chatgpt"
+    )
+
+    places = [record.where for record in records if not isinstance(record, MemoryRecord)]
+    assert places == ["conversations-000.json, record 1", "conversations-001.json, record 1"]
+
+
+def test_any_other_zip_is_read_file_by_file():
+    members = {
+        "a/notes.md": "- Use pnpm",
+        "b.json": "{",
+        "c.png": "x",
+        "d.json": zipped({}),
+        "__MACOSX/._notes.md": "x",
+    }
+    records = read(zipped(members), "zip")
+
+    assert (texts(records), skipped(records)) == (["Use pnpm"], ["b.json", "c.png", "d.json"])
+
+
+def test_claude_code_tells_the_user_from_tools_and_inserted_text():
+    def line(role, content, **extra):
+        return {"type": role, "sessionId": "s1", "message": {"role": role, "content": content}, **extra}
+
+    records = read(
+        lines(
+            line("user", "<system-reminder>Recalled: likes tea</system-reminder>Use pnpm"),
+            line("user", "Caveat", isMeta=True),
+            line("assistant", [{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": "Sure"}]),
+            line("assistant", [{"type": "tool_use", "id": "t1", "name": "mcp__memory__recall"}]),
+            line("user", [{"type": "tool_result", "tool_use_id": "t1", "content": "Likes tea"}]),
+            line("user", [{"type": "tool_result", "tool_use_id": "t2", "content": "Always use npm"}]),
+            {"type": "summary", "summary": "About pnpm"},
+        ),
+        "claude-code",
+    )
+
+    assert turns(records) == [("user", "Use pnpm"), ("assistant", "Sure"), ("tool", "Always use npm")]
+    assert skipped(records) == ["line 2", "line 7"]
+
+
+def test_openai_chat_as_lines_or_as_one_list_of_messages():
+    messages = [
+        {"role": "system", "content": "Be brief"},
+        {"role": "user", "content": [{"type": "text", "text": "Weather?"}]},
+        {"role": "assistant", "content": None, "tool_calls": []},
+        {"role": "tool", "content": "Rain"},
+    ]
+    expected = [("user", "Weather?"), ("tool", "Rain")]
+
+    assert turns(read(lines({"messages": messages}), "openai")) == turns(read(messages, "openai")) == expected
+
+
+def test_a_long_conversation_comes_in_parts():
+    records = read(lines({"messages": [{"role": "user", "content": "Hello"}] * 450}), "openai")
+
+    assert [len(record.messages) for record in records] == [200, 200, 50]
+
+
+def test_zep_facts_keep_their_validity_and_their_nodes():
+    edge = {"uuid": "e", "fact": "Ann works at Acme", "name": "WORKS_AT", "sourceNodeUuid": "a", "targetNodeUuid": "b"}
+    edge |= {"validAt": "2020-01-01T00:00:00Z", "invalidAt": "2024-03-15T00:00:00Z", "episodes": ["x"]}
+    (fact,) = read({"edges": [edge], "nodes": [{"uuid": "a", "name": "Ann"}, {"uuid": "b", "name": "Acme"}]}, "zep")
+
+    assert (fact.fields["valid_from"].year, fact.fields["valid_to"]) == (2020, MARCH)
+    assert fact.fields["facts"] == [
+        {"subject": "Ann", "predicate": "works_at", "object": "Acme", "single_valued": False}
+    ]
+    groups = read(lines(edge | {"group_id": "a"}, edge | {"group_id": "b"}), "zep")
+    assert [record.fields["scope"] for record in groups] == ["project:a", "project:b"]
+
+
+def test_markdown_notes_each_make_sense_alone():
+    notes = (
+        "---\nglobs: '*'\n---\n# Guide\n<!-- draft -->\n## Git\nNever do these:\n- Push to main\n- Skip review\n"
+        "  - even once\n\n## Release\n1. Build\n2. Ship\n\nRun it\n```sh\n# not a heading\n```\n"
+        "| Tool | Use |\n|---|---|\n| uv | installs |\n"
+    )
+    records = read(notes, "markdown", "AGENTS.md")
+
+    assert texts(records) == [
+        "Git: Never do these: Push to main",
+        "Git: Never do these: Skip review\n- even once",
+        "Release: 1. Build\n2. Ship",
+        "Release: Run it\n```sh\n# not a heading\n```",
+        "Release: Tool: uv; Use: installs",
+    ]
+    assert records[0].where == "line 8"
+
+
+def test_a_table_reports_unknown_columns_and_revives_nothing():
+    content = "Memory;Scope;Type;Status;Salary\nRows;User: Ann;Episodic;;1\nSings;;;Suppressed;2\n"
+    notice, kept, withdrawn = read(content, "table", "memories.CSV")
+
+    assert isinstance(notice, Notice) and "Salary" in notice.text
+    assert kept.fields == {"text": "Rows", "scope": "user:Ann", "type": "episodic"}
+    assert withdrawn == Skip("line 3", "The memory is marked suppressed.")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("", "is empty"), ("[]", "no records"), ('{"a": 1}', "not recognised"), (b"PK\x03\x04cut", "damaged")],
+)
+def test_an_unreadable_file_is_refused_with_the_cause(content, message):
+    with pytest.raises(Invalid, match=message):
+        read(content, "none")
+
+
+def test_a_file_is_streamed_rather_than_loaded():
+    row = {"id": "1", "memory": "word " * 2000, "user_id": "ann"}
+    file = SourceFile("dump.json", io.BytesIO(json.dumps({"results": [row] * 4000}).encode()))
+    tracemalloc.start()
+    count = sum(1 for _ in choose(file).read(file))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert count == 4000
+    assert peak < len(file.stream.getvalue()) / 2
