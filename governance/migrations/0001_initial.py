@@ -1,0 +1,1237 @@
+import django.db.models.deletion
+import django.utils.timezone
+import uuid_utils.compat
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="User",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("email", models.EmailField(max_length=254, unique=True)),
+                ("is_active", models.BooleanField(default=True)),
+                ("is_operator", models.BooleanField(default=False)),
+            ],
+            options={
+                "db_table": "ma_user",
+            },
+        ),
+        migrations.CreateModel(
+            name="Entity",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField(max_length=400)),
+            ],
+            options={
+                "verbose_name_plural": "entities",
+                "db_table": "ma_entity",
+            },
+        ),
+        migrations.CreateModel(
+            name="Episode",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField(max_length=400)),
+                ("key", models.CharField(max_length=64)),
+                ("memory_count", models.PositiveIntegerField(default=0)),
+            ],
+            options={
+                "db_table": "ma_episode",
+            },
+        ),
+        migrations.CreateModel(
+            name="Recall",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reader", models.CharField(max_length=48)),
+                ("actor", models.JSONField(default=dict)),
+                ("query", models.TextField(blank=True)),
+                ("scopes", models.JSONField(default=list)),
+                ("as_of", models.DateTimeField(null=True)),
+                ("hit_count", models.PositiveSmallIntegerField()),
+            ],
+            options={
+                "db_table": "ma_recall",
+            },
+        ),
+        migrations.CreateModel(
+            name="Scope",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField(max_length=255)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("user", "User"),
+                            ("agent", "Agent"),
+                            ("workflow", "Workflow"),
+                            ("project", "Project"),
+                            ("team", "Team"),
+                            ("org", "Org"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("revision", models.PositiveBigIntegerField(default=0)),
+                ("epoch", models.PositiveIntegerField(default=0)),
+            ],
+            options={
+                "db_table": "ma_scope",
+            },
+        ),
+        migrations.CreateModel(
+            name="Tenant",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("slug", models.SlugField(max_length=63, unique=True)),
+                ("name", models.CharField(max_length=200)),
+                ("suspended", models.BooleanField(default=False)),
+                ("policy_version", models.PositiveIntegerField(default=1)),
+                ("embedding_model", models.CharField(max_length=200)),
+                ("lessons", models.PositiveBigIntegerField(default=0)),
+            ],
+            options={
+                "db_table": "ma_tenant",
+            },
+        ),
+        migrations.CreateModel(
+            name="Memory",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("lineage", models.UUIDField(db_index=True)),
+                ("text", models.TextField()),
+                (
+                    "type",
+                    models.CharField(
+                        choices=[
+                            ("episodic", "Episodic"),
+                            ("semantic", "Semantic"),
+                            ("procedural", "Procedural"),
+                            ("working", "Working"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("user", "User"),
+                            ("assistant", "Assistant"),
+                            ("tool", "Tool"),
+                            ("web", "Web"),
+                            ("document", "Document"),
+                            ("email", "Email"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("speaker", models.CharField(blank=True, max_length=400)),
+                ("tags", models.JSONField(default=list)),
+                ("metadata", models.JSONField(default=dict)),
+                ("redactions", models.JSONField(default=list)),
+                ("importance", models.FloatField(default=0.5)),
+                ("writer", models.CharField(max_length=48)),
+                ("policy_version", models.PositiveIntegerField()),
+                ("position", models.PositiveIntegerField(default=0)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("active", "Active"),
+                            ("superseded", "Superseded"),
+                            ("expired", "Expired"),
+                            ("quarantined", "Quarantined"),
+                            ("pending", "Pending"),
+                            ("rejected", "Rejected"),
+                            ("suppressed", "Suppressed"),
+                            ("replaced", "Replaced"),
+                            ("forgotten", "Forgotten"),
+                            ("erased", "Erased"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("released", models.BooleanField(default=False)),
+                (
+                    "verdict",
+                    models.CharField(
+                        choices=[("none", "None"), ("approved", "Approved"), ("harmful", "Harmful")],
+                        default="none",
+                        max_length=16,
+                    ),
+                ),
+                ("suppressed_until", models.DateTimeField(null=True)),
+                ("observed_at", models.DateTimeField()),
+                ("valid_from", models.DateTimeField()),
+                ("valid_to", models.DateTimeField(null=True)),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("facts_end_at", models.DateTimeField(null=True)),
+                ("content_hash", models.CharField(max_length=64)),
+                ("identity", models.CharField(db_index=True, max_length=64)),
+                ("live_identity", models.CharField(max_length=64, null=True, unique=True)),
+                ("terms", models.BinaryField()),
+                ("feedback_score", models.FloatField(default=0)),
+                ("last_used_at", models.DateTimeField(null=True)),
+                ("revision", models.PositiveBigIntegerField()),
+                ("consolidated", models.BooleanField(default=False)),
+                (
+                    "episode",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="memories",
+                        to="governance.episode",
+                    ),
+                ),
+                (
+                    "replaces",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="governance.memory",
+                    ),
+                ),
+                (
+                    "superseded_by",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="governance.memory",
+                    ),
+                ),
+                (
+                    "scope",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memories",
+                        to="governance.scope",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "memories",
+                "db_table": "ma_memory",
+            },
+        ),
+        migrations.CreateModel(
+            name="CaseMemory",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="case_members", to="governance.memory"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_case_memory",
+            },
+        ),
+        migrations.CreateModel(
+            name="Mention",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "entity",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="mentions", to="governance.entity"
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="mentions", to="governance.memory"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_mention",
+            },
+        ),
+        migrations.CreateModel(
+            name="RecallHit",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "recall_id", "memory_id", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("rank", models.PositiveSmallIntegerField()),
+                ("score", models.FloatField()),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="hits", to="governance.memory"
+                    ),
+                ),
+                (
+                    "recall",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="hits",
+                        to="governance.recall",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_recall_hit",
+            },
+        ),
+        migrations.CreateModel(
+            name="RedactedValue",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("digest", models.CharField(db_index=True, max_length=64)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="redacted_values",
+                        to="governance.memory",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_redacted_value",
+            },
+        ),
+        migrations.CreateModel(
+            name="ReviewCase",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[
+                            ("poison", "Poison"),
+                            ("approval", "Approval"),
+                            ("conflict", "Conflict"),
+                            ("duplicate", "Duplicate"),
+                            ("feedback", "Feedback"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("open", "Open"), ("decided", "Decided"), ("closed", "Closed")],
+                        default="open",
+                        max_length=16,
+                    ),
+                ),
+                ("findings", models.JSONField(default=list)),
+                ("question", models.CharField(max_length=64, null=True, unique=True)),
+                ("opened_by", models.CharField(max_length=48)),
+                ("due_at", models.DateTimeField()),
+                (
+                    "memories",
+                    models.ManyToManyField(
+                        related_name="cases", through="governance.CaseMemory", to="governance.memory"
+                    ),
+                ),
+                (
+                    "scope",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="cases", to="governance.scope"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_case",
+            },
+        ),
+        migrations.AddField(
+            model_name="casememory",
+            name="case",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="members", to="governance.reviewcase"
+            ),
+        ),
+        migrations.AddField(
+            model_name="episode",
+            name="scope",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="episodes", to="governance.scope"
+            ),
+        ),
+        migrations.AddField(
+            model_name="entity",
+            name="scope",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="entities", to="governance.scope"
+            ),
+        ),
+        migrations.AddField(
+            model_name="scope",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
+            ),
+        ),
+        migrations.AddField(
+            model_name="recall",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
+            ),
+        ),
+        migrations.CreateModel(
+            name="PolicyVersion",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("version", models.PositiveIntegerField()),
+                ("rules", models.JSONField()),
+                ("author", models.CharField(max_length=48)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_policy",
+            },
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("position", models.PositiveIntegerField()),
+                ("role", models.CharField(max_length=16)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("user", "User"),
+                            ("assistant", "Assistant"),
+                            ("tool", "Tool"),
+                            ("web", "Web"),
+                            ("document", "Document"),
+                            ("email", "Email"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=400)),
+                ("content", models.TextField()),
+                ("said_at", models.DateTimeField()),
+                (
+                    "episode",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="messages",
+                        to="governance.episode",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_message",
+            },
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("reviewer", "Reviewer"),
+                            ("admin", "Admin"),
+                            ("auditor", "Auditor"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("read", models.JSONField(default=list)),
+                ("write", models.JSONField(default=list)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_membership",
+            },
+        ),
+        migrations.CreateModel(
+            name="Link",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("related_to", "Related To"),
+                            ("caused_by", "Caused By"),
+                            ("derived_from", "Derived From"),
+                            ("conflicts_with", "Conflicts With"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "origin",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to="governance.memory",
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="backlinks", to="governance.memory"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_link",
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("kind", models.CharField(max_length=40)),
+                ("arguments", models.JSONField(default=dict)),
+                ("requested_by", models.CharField(max_length=48)),
+                ("once", models.CharField(max_length=128, null=True, unique=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("run_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("progress", models.PositiveBigIntegerField(default=0)),
+                ("total", models.PositiveBigIntegerField(null=True)),
+                ("result", models.JSONField(default=dict)),
+                ("error", models.TextField(blank=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_job",
+            },
+        ),
+        migrations.CreateModel(
+            name="Feedback",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("helpful", "Helpful"),
+                            ("stale", "Stale"),
+                            ("irrelevant", "Irrelevant"),
+                            ("harmful", "Harmful"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("reporter", models.CharField(max_length=48)),
+                ("actor", models.JSONField(default=dict)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="feedback", to="governance.memory"
+                    ),
+                ),
+                (
+                    "recall",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="feedback", to="governance.recall"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_feedback",
+            },
+        ),
+        migrations.CreateModel(
+            name="Fact",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("subject", models.CharField(max_length=400)),
+                ("predicate", models.CharField(max_length=400)),
+                ("object", models.TextField()),
+                ("slot", models.CharField(max_length=64)),
+                ("value", models.CharField(max_length=64)),
+                ("single_valued", models.BooleanField(default=False)),
+                ("inferred", models.BooleanField(default=False)),
+                ("confidence", models.FloatField(default=1)),
+                ("observed_at", models.DateTimeField()),
+                ("valid_from", models.DateTimeField()),
+                ("valid_to", models.DateTimeField(null=True)),
+                ("invalidated_at", models.DateTimeField(null=True)),
+                (
+                    "ended_by",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="governance.memory",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="facts", to="governance.memory"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_fact",
+            },
+        ),
+        migrations.CreateModel(
+            name="Evidence",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("writer", models.CharField(max_length=48)),
+                ("actor", models.JSONField(default=dict)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("user", "User"),
+                            ("assistant", "Assistant"),
+                            ("tool", "Tool"),
+                            ("web", "Web"),
+                            ("document", "Document"),
+                            ("email", "Email"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("spans", models.JSONField(default=list)),
+                ("batch", models.UUIDField(db_index=True, null=True)),
+                ("blocked", models.BooleanField(default=False)),
+                (
+                    "episode",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="evidence",
+                        to="governance.episode",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="evidence", to="governance.memory"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_evidence",
+            },
+        ),
+        migrations.AddField(
+            model_name="episode",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
+            ),
+        ),
+        migrations.AddField(
+            model_name="entity",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("action", models.CharField(max_length=24)),
+                ("reason", models.TextField()),
+                ("decided_by", models.CharField(max_length=48)),
+                (
+                    "case",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="governance.reviewcase",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_decision",
+            },
+        ),
+        migrations.CreateModel(
+            name="AuditEvent",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("action", models.CharField(max_length=48)),
+                ("actor", models.CharField(max_length=48)),
+                ("target", models.CharField(max_length=64)),
+                ("reason", models.CharField(blank=True, max_length=48)),
+                ("request_id", models.CharField(blank=True, max_length=32)),
+                ("data", models.JSONField(default=dict)),
+                ("seq", models.PositiveBigIntegerField(null=True)),
+                ("hash", models.CharField(blank=True, max_length=64)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_audit_event",
+            },
+        ),
+        migrations.CreateModel(
+            name="ApiKey",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("reviewer", "Reviewer"),
+                            ("admin", "Admin"),
+                            ("auditor", "Auditor"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("read", models.JSONField(default=list)),
+                ("write", models.JSONField(default=list)),
+                ("name", models.CharField(max_length=200)),
+                ("prefix", models.CharField(max_length=16)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                (
+                    "max_source",
+                    models.CharField(
+                        choices=[
+                            ("user", "User"),
+                            ("assistant", "Assistant"),
+                            ("tool", "Tool"),
+                            ("web", "Web"),
+                            ("document", "Document"),
+                            ("email", "Email"),
+                        ],
+                        default="user",
+                        max_length=16,
+                    ),
+                ),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                ("last_used_at", models.DateTimeField(null=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="keys",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_api_key",
+            },
+        ),
+        migrations.CreateModel(
+            name="Transition",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "before",
+                    models.CharField(
+                        choices=[
+                            ("active", "Active"),
+                            ("superseded", "Superseded"),
+                            ("expired", "Expired"),
+                            ("quarantined", "Quarantined"),
+                            ("pending", "Pending"),
+                            ("rejected", "Rejected"),
+                            ("suppressed", "Suppressed"),
+                            ("replaced", "Replaced"),
+                            ("forgotten", "Forgotten"),
+                            ("erased", "Erased"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "after",
+                    models.CharField(
+                        choices=[
+                            ("active", "Active"),
+                            ("superseded", "Superseded"),
+                            ("expired", "Expired"),
+                            ("quarantined", "Quarantined"),
+                            ("pending", "Pending"),
+                            ("rejected", "Rejected"),
+                            ("suppressed", "Suppressed"),
+                            ("replaced", "Replaced"),
+                            ("forgotten", "Forgotten"),
+                            ("erased", "Erased"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("previous", models.JSONField(default=dict)),
+                ("made_by", models.CharField(max_length=48)),
+                ("code", models.CharField(max_length=40)),
+                ("reason", models.TextField(blank=True)),
+                ("cause", models.UUIDField(db_index=True, null=True)),
+                ("undone", models.BooleanField(default=False)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="transitions", to="governance.memory"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_transition",
+            },
+        ),
+        migrations.CreateModel(
+            name="WriteReceipt",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("key", models.CharField(max_length=64, unique=True)),
+                ("request", models.CharField(max_length=64)),
+                ("outcome", models.JSONField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_write_receipt",
+            },
+        ),
+        migrations.CreateModel(
+            name="Embedding",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("model", models.CharField(max_length=200)),
+                ("vector", models.BinaryField()),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="embeddings",
+                        to="governance.memory",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_embedding",
+                "constraints": [models.UniqueConstraint(fields=("memory", "model"), name="ma_embedding_once")],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="scope",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="ma_scope_name"),
+        ),
+        migrations.AddIndex(
+            model_name="reviewcase",
+            index=models.Index(fields=["tenant", "status", "queue", "due_at"], name="ma_case_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="recall",
+            index=models.Index(fields=["tenant", "created_at"], name="ma_recall_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="policyversion",
+            constraint=models.UniqueConstraint(fields=("tenant", "version"), name="ma_policy_version"),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.UniqueConstraint(fields=("episode", "position"), name="ma_message_position"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["scope", "revision"], name="ma_memory_changes"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["tenant", "id"], name="ma_memory_list"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["tenant", "status", "valid_to"], name="ma_memory_status"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["episode", "position"], name="ma_memory_episode"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["consolidated", "tenant", "id"], name="ma_memory_unconsolidated"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["verdict", "tenant"], name="ma_memory_verdict"),
+        ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("tenant", "user"), name="ma_membership_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="link",
+            constraint=models.UniqueConstraint(fields=("origin", "target", "kind"), name="ma_link_once"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["state", "run_at"], name="ma_job_due"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["tenant", "state", "kind"], name="ma_job_list"),
+        ),
+        migrations.AddIndex(
+            model_name="feedback",
+            index=models.Index(fields=["tenant", "created_at"], name="ma_feedback_time"),
+        ),
+        migrations.AddIndex(
+            model_name="fact",
+            index=models.Index(fields=["slot", "single_valued"], name="ma_fact_timeline"),
+        ),
+        migrations.AddIndex(
+            model_name="fact",
+            index=models.Index(fields=["tenant", "id"], name="ma_fact_list"),
+        ),
+        migrations.AddIndex(
+            model_name="evidence",
+            index=models.Index(fields=["tenant", "writer", "id"], name="ma_evidence_writer"),
+        ),
+        migrations.AddConstraint(
+            model_name="episode",
+            constraint=models.UniqueConstraint(fields=("tenant", "key", "scope"), name="ma_episode_key"),
+        ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(fields=["tenant", "seq"], name="ma_audit_chain"),
+        ),
+        migrations.AddIndex(
+            model_name="apikey",
+            index=models.Index(fields=["tenant", "id"], name="ma_api_key_list"),
+        ),
+        migrations.AddIndex(
+            model_name="transition",
+            index=models.Index(fields=["tenant", "id"], name="ma_transition_list"),
+        ),
+        migrations.AddIndex(
+            model_name="writereceipt",
+            index=models.Index(fields=["tenant", "created_at"], name="ma_write_receipt_age"),
+        ),
+    ]
