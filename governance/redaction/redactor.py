@@ -11,6 +11,7 @@ from governance.redaction.placeholders import MASK, Mark, Redacted, Span, mask_p
 from governance.redaction.rules import Rules, compile_pattern
 
 DEEPEST_METADATA = 64
+MOST_PASSES = 4
 UNMASKED = re.compile(f"[^{MASK}]+")
 
 
@@ -48,22 +49,31 @@ class Redactor:
         return hmac.digest(self._key, canonical_value.encode(), "sha256").hex()
 
     def _redact(self, text: str, keys: tuple[str, ...]) -> Redacted:
-        folded = fold(text)
-        spans = merge(self._find(mask_placeholders(folded), keys))
-        if not spans:
-            return Redacted(text, [])
-        offsets = origins(text, folded)
+        """A removal changes what stands next to what, so the result is read again until nothing more is found."""
+        redacted = Redacted(text, [])
+        for _ in range(MOST_PASSES):
+            folded = fold(redacted.text)
+            spans = merge(self._find(mask_placeholders(folded), keys))
+            if not spans:
+                break
+            redacted = self._replace(redacted, folded, spans)
+        return redacted
+
+    def _replace(self, earlier: Redacted, folded: str, spans: list[Span]) -> Redacted:
+        offsets = origins(earlier.text, folded)
+        removals = [(mark.start, mark.end, mark.kind, mark.digest) for mark in earlier.marks] + [
+            (offsets[start], offsets[end - 1] + 1, kind, self._digest(self._canonical(kind, folded[start:end])))
+            for start, end, kind in spans
+        ]
         pieces, marks = [], []
         read = written = 0
-        for start, end, kind in spans:
-            digest = self._digest(self._canonical(kind, folded[start:end]))
+        for start, end, kind, digest in sorted(removals):
             placeholder = placeholder_for(kind, digest)
-            kept = text[read : offsets[start]]
-            pieces += [kept, placeholder]
-            read = offsets[end - 1] + 1
-            written += len(kept) + len(placeholder)
+            pieces += [earlier.text[read:start], placeholder]
+            written += start - read + len(placeholder)
+            read = end
             marks.append(Mark(kind, placeholder, digest, written - len(placeholder), written))
-        return Redacted("".join(pieces) + text[read:], marks)
+        return Redacted("".join(pieces) + earlier.text[read:], marks)
 
     def _find(self, text: str, keys: tuple[str, ...]) -> Iterator[Span]:
         spans = [

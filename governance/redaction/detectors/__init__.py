@@ -1,17 +1,42 @@
-"""Finds identifiers in folded text."""
+"""Finds identifiers in folded text. Each detector reads what the ones before it have left."""
 
-import re
-
+from governance.redaction.detectors import addresses, fields, keys, network, numbers, passwords
+from governance.redaction.detectors.cues import Context
 from governance.redaction.placeholders import Span
 
-SHAPES = {
-    "email": re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"),
-    "card": re.compile(r"\b[3-6]\d{3}(?:[ -]?\d{4}){3}\b"),
-    "id": re.compile(r"\b\d{3}-\d\d-\d{4}\b"),
-    "phone": re.compile(r"\+\d[\d ()-]{6,18}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b"),
-    "secret": re.compile(r"\b(?:sk-|ghp_|AKIA)[\w-]{16,}|(?<=password is )[^\s\ufffc]+"),
-}
+
+def detect(text: str, kinds: frozenset[str], field: tuple[str, ...] = ()) -> list[Span]:
+    """`field` is the keys under which the text stands in structured data."""
+    label = fields.spoken(field)
+    if not label:
+        return _detect(text, kinds)
+    if (kind := fields.kind_of(label, text)) and kind in kinds:
+        return [Span(0, len(text), kind)]
+    shift = len(label) + 2
+    spans = _detect(f"{label}: {text}", kinds)
+    return [Span(max(0, start - shift), end - shift, kind) for start, end, kind in spans if end > shift]
 
 
-def detect(text: str, kinds: frozenset[str], keys: tuple[str, ...]) -> list[Span]:
-    return [Span(*m.span(), kind) for kind, shape in SHAPES.items() if kind in kinds for m in shape.finditer(text)]
+def _detect(text: str, kinds: frozenset[str]) -> list[Span]:
+    context = Context(text)
+    spans = [*keys.find(text), *passwords.find(text)] if "secret" in kinds else []
+    spans += network.emails(text)
+    if "ip" in kinds:
+        spans += network.ip_addresses(text)
+    context.mask(spans)
+
+    found = numbers.find(context)
+    context.mask([span for span in found if span.kind != "address"])
+    spans += found
+
+    if "address" in kinds:
+        found = list(addresses.find(context.text))
+        context.mask(found)
+        spans += found
+
+    if "name" in kinds:
+        # Its model and runtime load only for a tenant that asks for names.
+        from governance.redaction.detectors import names
+
+        spans += names.find(context.text)
+    return [span for span in spans if span.kind in kinds]

@@ -1,0 +1,71 @@
+"""Phone numbers that need no word to announce them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import phonenumbers
+
+from governance.redaction.detectors.cues import Context
+from governance.redaction.placeholders import Span
+
+INTERNATIONAL = re.compile(r"(?<![\d+])(?:\(?\+ ?|(?<![\w.-])00 ?)[1-9](?:[ ()./-]{0,3}\d){6,19}")
+NATIONAL = re.compile(
+    r"""(?<!\d)(?:
+        (?:(?:00)?1[ .-]?|[1-9]\d[ ](?=\d{3}[ ]\d{3}[ ])|[1-9]\d-)?(?:\(\d{3}\)[ .-]?|\d{3}[ ./-])\d{3}[ .-]\d{4}     # North America
+      | (?:8[ ]?)?\(\d{2,5}\)[ -]?(?:\d{6,8}|\d{3,5}[ -]\d{3,4}|\d{2,3}(?:[ -]\d{2,3}){2})
+      | 0\d(?P<gap>[ .-])\d\d(?:(?P=gap)\d\d){3}                              # France
+      | 0[1-9]\d{0,3}(?:[ /-]|[ ][/-][ ])(?:\d{6,8}|\d{3,4}[ -]\d{3,4}|\d{2,3}(?:[ ]\d{2,3}){2,3})
+      | 07\d{9} | 01[5-7]\d{8,9}                                              # British and German mobiles
+      | 1[3-9]\d[ -]\d{4}[ -]\d{4}                                            # Chinese mobiles
+    )(?!\d)""",
+    re.VERBOSE,
+)
+OTHER_GROUPINGS = re.compile(
+    r"[6-9]\d{4}[ -]\d{5}|[3-9]\d\d \d\d \d\d \d\d|[2-9]\d \d{3} \d\d \d\d|[2-9]\d{2}-[2-9]\d\d-\d{3}|555-\d{4}"
+)
+EXTENSION = re.compile(r"(?:,? ?(?:x|ext\.?|extension) ?\d{1,6}(?!\d))?", re.IGNORECASE)
+DECIMAL = re.compile(r"\+\d+\.\d+")
+
+
+def international(context: Context) -> Iterator[Span]:
+    for match in INTERNATIONAL.finditer(context.text):
+        if length := _length(match[0]):
+            opens_aside = match[0].startswith("(") and ")" not in match[0][:length]
+            yield Span(match.start() + opens_aside, with_extension(context.text, match.start() + length), "phone")
+
+
+def national(context: Context) -> Iterator[Span]:
+    for match in NATIONAL.finditer(context.text):
+        if sum(map(str.isdigit, match[0])) >= (8 if match[0].startswith("(") else 9):
+            yield Span(match.start(), with_extension(context.text, match.end()), "phone")
+
+
+def is_grouped_like_one(value: str) -> bool:
+    return OTHER_GROUPINGS.fullmatch(value) is not None
+
+
+def with_extension(text: str, end: int) -> int:
+    extension = EXTENSION.match(text, end)
+    return extension.end() if extension else end
+
+
+def _length(run: str) -> int:
+    """How much of a run of digit groups is the number, since another number may follow it."""
+    ends = [group.end() for group in re.finditer(r"\d+", run)]
+    ends = [end for end in ends if 8 <= sum(map(str.isdigit, run[:end].lstrip("0"))) <= 15]
+    is_plain = "+" in run and not DECIMAL.fullmatch(run)
+    if len(ends) == 1 and is_plain:
+        return ends[0]
+    for end in reversed(ends):
+        is_cut_cleanly = end == len(run) or run[end] in " /()"
+        if is_cut_cleanly and _is_valid(re.sub(r"^00", "+", run[:end])):
+            return end
+    # A mistyped number, or one from a range newer than the library's tables, is still someone's number.
+    return ends[-1] if ends and is_plain else 0
+
+
+def _is_valid(written: str) -> bool:
+    with suppress(phonenumbers.NumberParseException):
+        return phonenumbers.is_valid_number(phonenumbers.parse(written))
+    return False
