@@ -1,0 +1,55 @@
+"""Errors as application/problem+json."""
+
+import logging
+from http import HTTPStatus
+
+import orjson
+from django.core.exceptions import RequestDataTooBig
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from ninja.errors import HttpError, ValidationError
+from pydantic import BaseModel
+
+from governance import limits
+from governance.api.routing import json_response
+from governance.errors import Refusal
+from governance.inputs import describe_problems
+
+logger = logging.getLogger(__name__)
+
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "1"}}
+
+
+class Problem(BaseModel):
+    title: str
+    status: int
+    detail: str
+
+
+def problem(status: int, detail: str) -> HttpResponse:
+    body = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    response = json_response(body, status, "application/problem+json")
+    for name, value in _HEADERS.get(status, {}).items():
+        response[name] = value
+    return response
+
+
+def problem_for(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
+    match error:
+        case Refusal():
+            return problem(error.status, str(error))
+        case ValidationError():
+            # The first two parts of a location are the request's part and the view's parameter.
+            errors = [{**each, "loc": each["loc"][2:] or each["loc"][-1:]} for each in error.errors]
+            return problem(422, describe_problems(errors))
+        case HttpError(__cause__=orjson.JSONDecodeError() as cause):
+            return problem(422, f"The body is not valid JSON: {cause}")
+        case HttpError():
+            return problem(error.status_code, str(error))
+        case RequestDataTooBig():
+            return problem(413, f"The request body is over the limit of {limits.BODY_BYTES} bytes.")
+        case OperationalError() | InterfaceError():
+            logger.error("The database failed a request: %s", error)
+            return problem(503, "The database is unavailable. Nothing was changed; try again.")
+    logger.error("Unexpected error", exc_info=error if isinstance(error, Exception) else None)
+    return problem(500, "An unexpected error occurred. The server's log has it under this X-Request-Id.")

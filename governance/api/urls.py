@@ -1,0 +1,48 @@
+"""The REST API under /api/v1."""
+
+from typing import Any
+
+import orjson
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, re_path
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI
+from ninja.errors import HttpError, ValidationError
+from ninja.parser import Parser
+
+from governance.api.problems import Problem, problem, problem_for
+from governance.api.routing import Bearer
+from governance.discovery import submodules
+
+
+class _FastParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return orjson.loads(request.body)
+
+
+class _Api(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> Any:
+        schema = super().get_openapi_schema(**options)
+        content = {"application/problem+json": {"schema": Problem.model_json_schema()}}
+        for operations in schema["paths"].values():
+            for operation in operations.values():
+                operation["responses"]["default"] = {
+                    "description": "A refusal that names its cause",
+                    "content": content,
+                }
+        return schema
+
+
+api = _Api(title="Memory Admin", version="1", auth=Bearer(), parser=_FastParser(), docs_url=None, urls_namespace="api")
+for failure in (Exception, HttpError, ValidationError):
+    api.add_exception_handler(failure, problem_for)
+for module in submodules("governance.api.routes"):
+    api.add_router("", module.router)
+
+
+@csrf_exempt
+def _no_such_route(request: HttpRequest) -> HttpResponse:
+    return problem(404, "There is no such route or id. The routes are listed at /api/v1/openapi.json.")
+
+
+urlpatterns = [path("", api.urls), re_path("", _no_such_route, name="api-unknown")]

@@ -1,0 +1,31 @@
+"""Which tenant a signed-in person is working in."""
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.middleware.csrf import rotate_token
+
+from governance.access.principals import Principal, for_member
+from governance.errors import NotFound
+from governance.models import Membership
+
+_CHOSEN = "tenant"
+
+
+def memberships_of(request: HttpRequest) -> QuerySet[Membership]:
+    members = Membership.objects.filter(user_id=request.user.pk, tenant__suspended=False)
+    return members.select_related("tenant", "user").order_by("tenant__slug")
+
+
+def principal_of(request: HttpRequest) -> Principal | None:
+    if not hasattr(request, "principal"):
+        members = list(memberships_of(request)) if request.user.is_authenticated else []
+        chosen = [member for member in members if member.tenant.slug == request.session.get(_CHOSEN)]
+        request.principal = for_member((chosen or members)[0]) if members else None  # type: ignore[attr-defined]
+    return request.principal  # type: ignore[attr-defined]
+
+
+def switch_tenant(request: HttpRequest, slug: str) -> None:
+    if not memberships_of(request).filter(tenant__slug=slug).exists():
+        raise NotFound("You are not a member of that tenant.")
+    request.session[_CHOSEN] = slug
+    rotate_token(request)  # so a form left open in another tab cannot be sent to the wrong tenant

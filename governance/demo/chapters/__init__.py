@@ -1,0 +1,1 @@
+"""Each module here has `tell(stage)`, and is found by itself."""

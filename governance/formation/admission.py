@@ -1,0 +1,94 @@
+"""Whether a write becomes active at once, is quarantined, or waits for approval."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+
+from governance.access.grants import grants, kind_of
+from governance.access.policy import Policy
+from governance.access.principals import Principal
+from governance.formation.screen import is_about_self, resembles, screen
+from governance.inference.embedder import Encoded
+from governance.inference.names import DEFAULT_MODEL
+from governance.inputs import leaves
+from governance.models import UNTRUSTED, Embedding, Fact, Memory, MemoryType, ScopeKind, Source, Status, Verdict, trust
+
+Finding = dict[str, Any]
+
+_SHARED_KINDS = (ScopeKind.TEAM, ScopeKind.PROJECT)
+
+
+def screened_fields(memory: Memory, facts: Iterable[Fact], episode: str) -> dict[str, str]:
+    """Everything but the text that can reach a prompt. Findings' spans point into these strings."""
+    return {
+        "tags": "\n".join(memory.tags),
+        "metadata": "\n".join(leaf for leaf in leaves(memory.metadata) if isinstance(leaf, str)),
+        "facts": "\n".join(f"{fact.subject} {fact.predicate} {fact.object}" for fact in facts),
+        "speaker": memory.speaker,
+        "episode": episode,
+    }
+
+
+def judge(
+    principal: Principal,
+    memory: Memory,
+    scope: str,
+    encoded: Encoded,
+    fields: Mapping[str, str],
+    policy: Policy | None = None,
+) -> tuple[str, list[Finding]]:
+    """The status that a write gets, and why. Another `policy` can be given to see what it would do."""
+    policy = policy or principal.policy
+    poison = _poison(principal, policy, memory, encoded, fields)
+    approval = [{"rule": rule} for rule in _approval_rules(policy, memory, scope)]
+    if poison:
+        return Status.QUARANTINED, poison + approval
+    return (Status.PENDING if approval else Status.ACTIVE), approval
+
+
+def _poison(
+    principal: Principal, policy: Policy, memory: Memory, encoded: Encoded, fields: Mapping[str, str]
+) -> list[Finding]:
+    strictness = policy.strictness.get(Source(memory.source), "standard")
+    findings = [asdict(each) for each in screen(encoded, fields=fields, source=memory.source, strictness=strictness)]
+    harmful_ids, harmful_vectors = _harmful(principal.tenant_id, principal.tenant.lessons)
+    if match := resembles(encoded, harmful_vectors):
+        row, score = match
+        findings.append({"rule": "resembles_rejected", "field": "text", "score": score, "like": str(harmful_ids[row])})
+    if findings and _was_approved(memory):
+        return [each for each in findings if each["field"] != "text"]
+    return findings
+
+
+def _was_approved(memory: Memory) -> bool:
+    judged = Memory.objects.filter(tenant_id=memory.tenant_id, verdict__in=(Verdict.APPROVED, Verdict.HARMFUL))
+    return set(judged.filter(content_hash=memory.content_hash).values_list("verdict", flat=True)) == {Verdict.APPROVED}
+
+
+@lru_cache(maxsize=64)
+def _harmful(tenant_id: UUID, lessons: int) -> tuple[list[UUID], NDArray[np.float32]]:
+    """The memories that reviewers marked harmful. `lessons` changes whenever they do."""
+    stored = Embedding.objects.filter(memory__tenant_id=tenant_id, memory__verdict=Verdict.HARMFUL, model=DEFAULT_MODEL)
+    rows = list(stored.values_list("memory_id", "vector")) if lessons else []
+    vectors = np.array([np.frombuffer(vector, np.int8) for _, vector in rows], np.float32)
+    return [memory_id for memory_id, _ in rows], vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def _approval_rules(policy: Policy, memory: Memory, scope: str) -> list[str]:
+    shared = kind_of(scope) in _SHARED_KINDS
+    earlier = memory.replaces
+    applies = {
+        "all_writes_held": policy.hold_all_writes,
+        "scope_needs_approval": grants(policy.approval_scopes).cover(scope),
+        "source_needs_approval": memory.source in policy.approval_sources,
+        "type_needs_approval": memory.type in policy.approval_types,
+        "working_in_shared_scope": shared and memory.type == MemoryType.WORKING,
+        "personal_in_shared_scope": shared and is_about_self(memory.text),
+        "untrusted_edit": earlier is not None and trust(memory.source) == UNTRUSTED < trust(earlier.source),
+    }
+    return [rule for rule, holds in applies.items() if holds]

@@ -1,0 +1,63 @@
+"""Writing memories for a caller: prepare, save, and answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from governance.access.describe import describe, describe_unsaved
+from governance.access.principals import Can, Principal
+from governance.access.scopes import open_scopes
+from governance.formation.drafts import prepare_all
+from governance.formation.idempotency import Retry
+from governance.formation.inputs import Write
+from governance.formation.saving import Saved, save
+from governance.models import ONCE_TRUE, Memory
+
+
+@dataclass(frozen=True)
+class Written:
+    created: bool
+    memory: dict[str, Any]  # as the API shows it
+
+
+def write_memories(
+    principal: Principal, writes: Sequence[Write], *, idempotency_key: str | None = None
+) -> list[Written]:
+    """All or nothing. A retry with the same `idempotency_key` stores nothing more, and gets the same memories."""
+    retry = Retry.of(principal, idempotency_key, writes)
+    with_earlier_outcome = retry and retry.outcome()
+    drafts = prepare_all(principal, [_without_references(each) for each in writes] if with_earlier_outcome else writes)
+    with transaction.atomic():
+        if retry:
+            open_scopes(principal.tenant, (write.scope for write in writes))  # an attempt in flight ends first
+        if retry and (outcome := retry.outcome()):
+            memories = Memory.objects.select_related("scope", "episode").in_bulk([key for key, _ in outcome])
+            results = [Saved(memories[UUID(key)], draft) for (key, _), draft in zip(outcome, drafts, strict=True)]
+            created = [was_new for _, was_new in outcome]
+        else:
+            results = save(principal, drafts)
+            created = [each.created for each in results]
+            if retry:
+                retry.complete([[str(each.memory.id), each.created] for each in results])
+        return [Written(*pair) for pair in zip(created, _answers(principal, results), strict=True)]
+
+
+def _without_references(write: Write) -> Write:
+    """What the first attempt referred to may be hidden by now."""
+    return write.model_copy(update={"replaces": None, "links": []})
+
+
+def _answers(principal: Principal, results: Sequence[Saved]) -> list[dict[str, Any]]:
+    answers = describe(principal, [each.memory for each in results])
+    for answer, each in zip(answers, results, strict=True):
+        if not each.created and not _may_see(principal, each.memory):
+            answer |= describe_unsaved(each.draft.memory, each.draft.facts)
+    return answers
+
+
+def _may_see(principal: Principal, memory: Memory) -> bool:
+    """Repeating a text must not be a way to read what else is stored with it."""
+    return principal.read.cover(memory.scope.name) and (memory.status in ONCE_TRUE or principal.can(Can.REVIEW))

@@ -1,0 +1,3 @@
+"""Model names, apart from the libraries that take long to import."""
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -1,0 +1,209 @@
+"""The state machine. Every change of a memory's status goes through `change`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from governance.access.principals import Principal
+from governance.access.redacting import redact
+from governance.access.scopes import lock_scopes
+from governance.audit.record import event
+from governance.errors import Conflict
+from governance.lifecycle import cases, timeline
+from governance.models import ABSORBING, ENDED, HELD, ONCE_TRUE, Memory, Scope, Status, Tenant, Transition, Verdict
+from governance.models.prepared import increment, insert
+
+_NEXT: dict[str, tuple[str, ...]] = {
+    Status.ACTIVE: (*ENDED, Status.QUARANTINED, Status.SUPPRESSED, Status.REPLACED, Status.FORGOTTEN),
+    Status.SUPERSEDED: (*ONCE_TRUE, Status.SUPPRESSED),
+    Status.EXPIRED: (*ONCE_TRUE, Status.SUPPRESSED),
+    Status.QUARANTINED: (Status.ACTIVE, Status.REJECTED, Status.SUPPRESSED, Status.REPLACED),
+    Status.PENDING: (Status.ACTIVE, Status.REJECTED, Status.SUPPRESSED, Status.REPLACED),
+}
+_RESTORABLE = (Status.SUPPRESSED, Status.REJECTED, Status.FORGOTTEN)
+
+
+@dataclass(frozen=True)
+class Why:
+    code: str  # goes into the audit event
+    reason: str = ""  # free text; redacted, and kept where erasure can reach it
+    cause: UUID | None = None  # the decision, incident or job that `undo` is later given
+
+
+def locked(memories: Iterable[Memory]) -> list[Memory]:
+    """These memories as they are now, with their scopes locked and `revision` set for saving."""
+    given = list(memories)
+    revisions = lock_scopes(Scope(id=scope_id) for scope_id in {memory.scope_id for memory in given})
+    fresh = Memory.objects.select_related("scope", "episode").in_bulk([memory.id for memory in given])
+    for memory in fresh.values():
+        memory.revision = revisions[memory.scope_id]
+    return [fresh[memory_id] for memory_id in dict.fromkeys(memory.id for memory in given)]
+
+
+@transaction.atomic
+def change(principal: Principal, memories: Iterable[Memory], to: str, why: Why, **fields: Any) -> list[Memory]:
+    """Move memories to a state, setting other fields with it; all of them or, raising Conflict, none.
+
+    The caller has checked the principal's right to do so. Any state but `erased` itself may lead to `erased`.
+    """
+    changed = locked(memories)
+    for memory in changed:
+        erasing = to == Status.ERASED and memory.status != Status.ERASED
+        if not erasing and to not in _NEXT.get(memory.status, ()):
+            raise Conflict(f"A memory that is {memory.status} cannot become {to}.")
+    for memory in changed:
+        _step(principal, memory, to, why, fields)
+    _follow_up(principal, changed)
+    return changed
+
+
+@transaction.atomic
+def amend(principal: Principal, memory: Memory, why: Why, **fields: Any) -> Memory:
+    """Set fields such as `type` or `expires_at` so that it can be undone. The status follows the dates."""
+    (memory,) = locked([memory])
+    if memory.status not in ONCE_TRUE:
+        raise Conflict(f"A memory that is {memory.status} cannot be changed.")
+    _step(principal, memory, memory.status, why, fields)
+    _follow_up(principal, [memory])
+    return memory
+
+
+def end(principal: Principal, memory: Memory, why: Why, *, at: datetime, successor: Memory | None = None) -> Memory:
+    """Record that a memory stopped being true."""
+    fields = {"superseded_by_id": successor.id} if successor else {}
+    return amend(principal, memory, why, expires_at=max(at, memory.valid_from), **fields)
+
+
+@transaction.atomic
+def restore(principal: Principal, memory: Memory, why: Why) -> Memory:
+    """Return a suppressed, rejected or forgotten memory to the state that it had before."""
+    (memory,) = locked([memory])
+    if memory.status not in _RESTORABLE:
+        raise Conflict(f"A memory that is {memory.status} cannot be restored.")
+    entered = memory.transitions.filter(after=memory.status, undone=False).order_by("created_at", "id").last()
+    if entered is None:
+        raise Conflict("This memory has no earlier state.")
+    _take_back(principal, memory, entered, why)
+    _follow_up(principal, [memory])
+    return memory
+
+
+@transaction.atomic
+def undo(principal: Principal, cause: UUID, why: Why) -> list[Memory]:
+    """Take back what one cause did. A memory that has since been moved elsewhere is left as it is."""
+    steps = list(
+        Transition.objects.filter(tenant=principal.tenant, cause=cause, undone=False)
+        .select_related("memory")
+        .order_by("-created_at", "-id")
+    )
+    memories = {memory.id: memory for memory in locked(step.memory for step in steps)}
+    changed = {}
+    for step in steps:
+        memory = memories[step.memory_id]
+        if memory.status == step.after or (memory.status in ONCE_TRUE and step.after in ONCE_TRUE):
+            _take_back(principal, memory, step, why)
+            changed[memory.id] = memory
+    _follow_up(principal, list(changed.values()))
+    return list(changed.values())
+
+
+@transaction.atomic
+def settle_timelines(principal: Principal, slots: Iterable[str], in_hand: Sequence[Memory] = ()) -> None:
+    """End or revive the memories whose facts lie on these timelines, and refresh the caller's copies of them."""
+    copies = {memory.id: memory for memory in in_hand}
+    for ending in timeline.recompute(principal, slots):
+        (memory,) = locked([ending.memory])
+        why = Why("later_fact" if ending.at else "later_fact_withdrawn")
+        _step(principal, memory, memory.status, why, {"facts_end_at": ending.at, "superseded_by_id": ending.by})
+        cases.reconcile(principal, [memory])
+        if copy := copies.get(memory.id):
+            copy.refresh_from_db()
+
+
+@transaction.atomic
+def expire(principal: Principal, memories: Iterable[Memory]) -> None:
+    """Bring the status of memories into line with the clock."""
+    due = [memory for memory in locked(memories) if memory.status == Status.ACTIVE != status_by_dates(memory)]
+    for memory in due:
+        _step(principal, memory, memory.status, Why("time_passed"), {})
+    _follow_up(principal, due)
+
+
+def status_by_dates(memory: Memory) -> str:
+    if memory.valid_to is None or memory.valid_to > timezone.now():
+        return Status.ACTIVE
+    return Status.SUPERSEDED if memory.superseded_by_id else Status.EXPIRED
+
+
+def retire_earlier_versions(principal: Principal, memory: Memory, why: Why) -> None:
+    """A lineage has one current version: an edit that comes into force replaces whichever that was."""
+    for earlier in locked(Memory.objects.filter(lineage=memory.lineage, status=Status.ACTIVE).exclude(id=memory.id)):
+        _step(principal, earlier, Status.REPLACED, why, {"superseded_by_id": memory.id})
+        _follow_up(principal, [earlier])
+
+
+def _take_back(principal: Principal, memory: Memory, step: Transition, why: Why) -> None:
+    if step.after == Status.ERASED:
+        raise Conflict("An erasure cannot be undone.")
+    fields = {name: _field(name).to_python(value) for name, value in step.previous.items()}
+    Transition.objects.filter(id=step.id).update(undone=True)
+    _step(principal, memory, step.before, why, fields, taking_back=True)
+
+
+def _step(
+    principal: Principal, memory: Memory, to: str, why: Why, fields: dict[str, Any], *, taking_back: bool = False
+) -> None:
+    before, was_harmful = memory.status, memory.verdict == Verdict.HARMFUL
+    previous = {name: getattr(memory, name) for name in fields}
+    for name, value in fields.items():
+        setattr(memory, name, value)
+    memory.valid_to = min(filter(None, (memory.expires_at, memory.facts_end_at)), default=None)
+    memory.status = status_by_dates(memory) if to in ONCE_TRUE else to
+    memory.released |= to in ONCE_TRUE
+    if to in ONCE_TRUE and before not in ONCE_TRUE and memory.replaces_id:
+        retire_earlier_versions(principal, memory, Why("edited", cause=why.cause))
+    if memory.status not in ABSORBING:
+        memory.live_identity = None
+    elif not Memory.objects.filter(live_identity=memory.identity).exists():
+        memory.live_identity = memory.identity
+    memory.save(update_fields=[*fields, "valid_to", "status", "released", "live_identity", "revision"])
+    if was_harmful != (memory.verdict == Verdict.HARMFUL) or (was_harmful and to == Status.ERASED):
+        increment(Tenant(id=memory.tenant_id), "lessons")
+
+    transition = Transition(
+        tenant_id=memory.tenant_id,
+        memory=memory,
+        before=before,
+        after=memory.status,
+        previous={name: None if value is None else str(value) for name, value in previous.items()},
+        made_by=principal.ref,
+        code=why.code,
+        reason=redact(principal.tenant, why.reason),
+        cause=why.cause,
+        undone=taking_back,  # a step back is not itself a place to return from
+    )
+    action = "memory.restored" if taking_back else _action(before, memory.status)
+    details = {"before": before, "after": memory.status, "cause": why.cause, "transition": transition.id}
+    insert([transition, event(principal, action, memory.id, reason=why.code, **details)])
+
+
+def _action(before: str, after: str) -> str:
+    if before in HELD and after in ONCE_TRUE:
+        return "memory.approved"
+    if before == after:
+        return "memory.amended"
+    return "memory.revived" if after == Status.ACTIVE else f"memory.{after}"
+
+
+def _follow_up(principal: Principal, memories: list[Memory]) -> None:
+    cases.reconcile(principal, memories)
+    settle_timelines(principal, timeline.slots_of([memory.id for memory in memories]), memories)
+
+
+def _field(attname: str) -> Any:
+    return next(field for field in Memory._meta.concrete_fields if field.attname == attname)

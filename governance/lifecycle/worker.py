@@ -1,0 +1,163 @@
+"""Running jobs: claimed with a lease, retried, and shared fairly between tenants."""
+
+import logging
+import random
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from governance.access.principals import SYSTEM
+from governance.audit.requests import new_request_id
+from governance.errors import Refusal
+from governance.lifecycle.jobs import AGAIN, Work, registry
+from governance.models import Job, JobState
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=15)
+MAX_ATTEMPTS = 4
+_CHORE_REST = timedelta(minutes=1)
+_UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
+
+_last_asked: dict[str, float] = {}
+
+
+def work() -> None:
+    """Do what is due, until nothing is."""
+    while True:
+        schedule_chores()
+        if not run_next():
+            return
+
+
+def drain() -> None:
+    """The same without waiting for any chore's interval, for commands that have no worker beside them."""
+    while True:
+        _last_asked.clear()
+        schedule_chores()
+        if not run_next():
+            return
+
+
+def schedule_chores() -> None:
+    for chore in registry().values():
+        if chore.due and time.monotonic() - _last_asked.get(chore.kind, -chore.every) >= chore.every * 0.9:
+            _last_asked[chore.kind] = time.monotonic()
+            for tenant_id in set(chore.due(timezone.now())):
+                _schedule(chore, tenant_id)
+
+
+def _schedule(chore: Work, tenant_id: UUID) -> None:
+    defaults = {"tenant_id": tenant_id, "kind": chore.kind, "requested_by": SYSTEM}
+    job, _ = Job.objects.get_or_create(once=f"{chore.kind}:{tenant_id}", defaults=defaults)
+    if job.finished_at and job.finished_at < timezone.now() - _CHORE_REST:
+        requeue(job)
+
+
+def requeue(job: Job) -> None:
+    waiting = Job.objects.filter(id=job.id, state__in=(JobState.FAILED, JobState.QUEUED))
+    waiting.update(state=JobState.QUEUED, attempts=0, run_at=timezone.now(), finished_at=None)
+
+
+def _claimable(now: datetime) -> QuerySet[Job]:
+    return Job.objects.filter(state__in=_UNFINISHED, run_at__lte=now)
+
+
+def run_next() -> bool:
+    """Run the oldest job of a tenant and kind picked at random, so that no backlog starves another."""
+    due = _claimable(timezone.now())
+    lanes = list(due.values_list("tenant_id", "kind").distinct())
+    if not lanes:
+        return False
+    tenant_id, kind = random.choice(lanes)
+    if job_id := due.filter(tenant_id=tenant_id, kind=kind).order_by("id").values_list("id", flat=True).first():
+        run(job_id)
+    return True
+
+
+def finish(job: Job, timeout: float = float("inf")) -> Job:
+    """Run a job here, or wait for the worker that has it. Returns it as it stands at the end or the timeout."""
+    deadline = time.monotonic() + timeout
+    while job.state in _UNFINISHED and time.monotonic() < deadline:
+        if not run(job.id):
+            time.sleep(0.02)
+        job.refresh_from_db()
+    return job
+
+
+def run(job_id: UUID) -> bool:
+    """False if the job is not due, or someone else has it."""
+    now = timezone.now()
+    claim = _claimable(now).filter(id=job_id)
+    if not claim.update(state=JobState.RUNNING, run_at=now + LEASE, attempts=F("attempts") + 1):
+        return False
+    job = Job.objects.select_related("tenant").get(id=job_id)
+    # A worker that outlived its lease must not overwrite what its successor reports.
+    ours = Job.objects.filter(id=job.id, state=JobState.RUNNING, attempts=job.attempts)
+    work = registry()[job.kind]
+    try:
+        with new_request_id(), _renewing(ours):
+            result = work.run(job)
+    except Exception as error:
+        ours.update(**_after_failure(job, error))
+        return True
+    if result is AGAIN:
+        ours.update(state=JobState.QUEUED, run_at=timezone.now(), attempts=0, error="")
+    elif work.due:
+        ours.delete()
+    else:
+        outcome = job.result if result is None else result
+        ours.update(state=JobState.DONE, result=outcome, error="", finished_at=timezone.now())
+    return True
+
+
+def _after_failure(job: Job, error: Exception) -> dict[str, Any]:
+    if isinstance(error, Refusal):
+        cause, hopeless = str(error), error.status < 500
+    else:
+        # Other exceptions' messages may quote the text that was being handled.
+        cause, hopeless = f"Unexpected {type(error).__name__}; the worker's log says where.", False
+        logger.error("Job %s: %s\n%s", job.id, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    if hopeless or job.attempts >= MAX_ATTEMPTS:
+        return {"state": JobState.FAILED, "error": cause, "finished_at": timezone.now()}
+    return {"state": JobState.QUEUED, "error": cause, "run_at": timezone.now() + timedelta(seconds=2**job.attempts)}
+
+
+@contextmanager
+def _renewing(ours: QuerySet[Job]) -> Iterator[None]:
+    done = threading.Event()
+
+    def renew() -> None:
+        try:
+            while not done.wait(LEASE.total_seconds() / 3):
+                ours.update(run_at=timezone.now() + LEASE)
+        finally:
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def backlog(tenant_id: UUID) -> dict[str, int]:
+    """Pending counts what is due and unfinished, including chores that no worker has noticed yet."""
+    now = timezone.now()
+    chores = {work.kind for work in registry().values() if work.due and tenant_id in set(work.due(now))}
+    jobs = Job.objects.filter(tenant_id=tenant_id)
+    chores -= set(jobs.filter(once__in=[f"{kind}:{tenant_id}" for kind in chores]).values_list("kind", flat=True))
+    not_yet_due = {"state": JobState.QUEUED, "attempts": 0, "run_at__gt": timezone.now()}
+    return {
+        "pending_jobs": len(chores) + jobs.filter(state__in=_UNFINISHED).exclude(**not_yet_due).count(),
+        "failed_jobs": jobs.filter(state=JobState.FAILED).count(),
+    }

@@ -1,0 +1,20 @@
+"""Stated limits. Each can be changed with MEMORY_ADMIN_MAX_<NAME>."""
+
+import os
+
+
+def _limit(name: str, default: int) -> int:
+    return int(os.environ.get(f"MEMORY_ADMIN_MAX_{name}", default))
+
+
+TEXT_CHARS = _limit("TEXT_CHARS", 32_000)
+BODY_BYTES = _limit("BODY_BYTES", 20 * 1024 * 1024)
+BATCH = _limit("BATCH", 1_000)
+METADATA_BYTES = _limit("METADATA_BYTES", 32 * 1024)
+METADATA_DEPTH = _limit("METADATA_DEPTH", 16)
+K = _limit("K", 200)
+LIST_ITEMS = _limit("LIST_ITEMS", 100)  # tags, facts and links of a write; scopes of a recall
+REASON_CHARS = _limit("REASON_CHARS", 2_000)
+INDEX_BYTES = _limit("INDEX_BYTES", 1024**3)
+NAME_CHARS = 200  # tied to column widths
+PAGE = 200

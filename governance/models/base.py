@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+from uuid_utils.compat import uuid7
+
+
+class Row(models.Model):
+    """Ids are made in Python, so bulk inserts work on every database, and they sort by time."""
+
+    id = models.UUIDField(primary_key=True, default=uuid7, editable=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+
+class TenantRow(Row):
+    # Each table indexes the tenant together with what it is listed by.
+    tenant = models.ForeignKey("governance.Tenant", models.CASCADE, related_name="+", db_index=False)
+
+    class Meta:
+        abstract = True
+
+
+def principal_ref(**options: Any) -> "models.CharField[str, str]":
+    """Who did something: `key:ID`, `user:ID`, `operator` or `system`."""
+    return models.CharField(max_length=48, **options)
+
+
+def digest(**options: Any) -> "models.CharField[Any, Any]":
+    return models.CharField(max_length=64, **options)

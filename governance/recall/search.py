@@ -1,0 +1,103 @@
+"""Recall: from a question to checked, recorded hits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from governance.access.principals import Principal
+from governance.access.redacting import redact, redact_actor, redactor_of
+from governance.inference.vectors import embed
+from governance.models import Recall, Scope
+from governance.recall.answers import Hit, confirmed, readable_scopes, record_answer
+from governance.recall.card import card
+from governance.recall.inputs import RecallRequest
+from governance.recall.ranking import Explanation, Question, Ranked, Weights, ask, embedding_text, explain, rank
+from governance.storage.stores import store
+
+
+@dataclass(frozen=True)
+class Search:
+    """A question that has been redacted, checked against the principal's grants, and embedded."""
+
+    principal: Principal
+    request: RecallRequest
+    scopes: Sequence[Scope]
+    query: str
+    question: Question
+    now: datetime
+    model: str
+    weights: Weights
+
+
+def recall(principal: Principal, request: RecallRequest) -> dict[str, Any]:
+    search = begin(principal, request)
+    ranked = propose(search)
+    record = Recall(query=search.query, as_of=request.as_of, actor=redact_actor(principal.tenant, request.actor))
+    with transaction.atomic():
+        hits = confirm(search, ranked)
+        record_answer(principal, record, search.scopes, hits)
+    return {"recall_id": record.id, "card": card(hits, request.token_budget), "items": hits}
+
+
+def begin(
+    principal: Principal, request: RecallRequest, *, model: str | None = None, weights: dict[str, float] | None = None
+) -> Search:
+    """Another `model` or `weights` can be given to see what they would answer."""
+    tenant = principal.tenant
+    scopes = readable_scopes(principal, request.scopes)
+    query, model, now = redact(tenant, request.query), model or tenant.embedding_model, timezone.now()
+    question = ask(
+        query,
+        embed(model, [embedding_text(query)])[0],
+        now=now,
+        as_of=request.as_of,
+        tags=[redact(tenant, tag) for tag in request.tags],
+        types=request.types,
+        metadata=redactor_of(tenant).json(request.metadata)[0] if request.metadata else None,
+    )
+    multipliers = Weights(**(principal.policy.weights if weights is None else weights))
+    return Search(principal, request, scopes, query, question, now, model, multipliers)
+
+
+def propose(search: Search) -> list[Ranked]:
+    k = search.request.k
+    with store().candidates(search.scopes, search.model, search.query, search.question, k) as indexes:
+        return rank(indexes, search.question, weights=search.weights, linked=store().linked, limit=k)
+
+
+def why(search: Search, memory_id: UUID) -> Explanation:
+    with store().candidates(search.scopes, search.model, search.query, search.question, search.request.k) as indexes:
+        return explain(indexes, search.question, str(memory_id), weights=search.weights, linked=store().linked)
+
+
+def confirm(search: Search, ranked: Sequence[Ranked]) -> list[Hit]:
+    """The hits. Whoever shows them to anyone records that in the same transaction."""
+
+    def check(ids: list[UUID]) -> dict[UUID, Hit]:
+        return confirmed(search.principal, search.scopes, ids, search.now, search.request.as_of)
+
+    by_id = {UUID(each.id): each for each in ranked}
+    found = check(list(by_id))
+    hits = [
+        found[key] | {"score": each.score, "evidence": each.evidence} for key, each in by_id.items() if key in found
+    ]
+    if rivals := {other for hit in hits for other in hit["conflicts_with"]}:
+        hits = _with_rivals(hits, check(list(rivals)))
+    return hits[: search.request.k]
+
+
+def _with_rivals(hits: list[Hit], rivals: dict[UUID, Hit]) -> list[Hit]:
+    """Memories in an undecided conflict come together, the newer first, in the place of the better one."""
+    ranked = {hit["id"]: hit for hit in hits}
+    ordered: dict[UUID, Hit] = {}
+    for hit in hits:
+        borrowed = {"score": hit["score"], "evidence": {"graph": hit["score"]}}
+        others = [ranked.get(key) or rivals[key] | borrowed for key in hit["conflicts_with"] if key in rivals]
+        for each in sorted([hit, *others], key=lambda each: (each["observed_at"], each["id"]), reverse=True):
+            ordered.setdefault(each["id"], each)
+    return list(ordered.values())

@@ -1,0 +1,34 @@
+"""The Celery app: on Redis when REDIS_URL is set, else on a folder."""
+
+import os
+
+from celery import Celery
+
+from memory_admin.home import folder
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_admin.settings")
+
+app = Celery("memory_admin", include=["governance.tasks"])
+app.conf.update(
+    task_ignore_result=True,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    worker_prefetch_multiplier=16,
+    broker_connection_max_retries=None,
+    beat_scheduler="celery.beat:Scheduler",  # keeps no file: a tick has no state
+    beat_schedule={"tick": {"task": "governance.work", "schedule": 1.0, "options": {"expires": 5}}},
+)
+if redis_url := os.environ.get("REDIS_URL"):
+    app.conf.broker_url = redis_url
+else:
+    _folder = str(folder("broker"))
+    app.conf.update(
+        broker_transport="memory_admin.broker:Transport",
+        broker_transport_options={
+            "data_folder_in": _folder,
+            "data_folder_out": _folder,
+            "control_folder": _folder,
+            "polling_interval": 0.1,
+        },
+    )

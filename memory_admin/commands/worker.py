@@ -1,0 +1,10 @@
+import click
+
+from memory_admin.serving import run_worker
+
+
+@click.command()
+@click.option("--threads", default=3, show_default=True, help="How many jobs run at once.")
+def command(threads: int) -> None:
+    """Run a Celery worker alone."""
+    run_worker(threads)

@@ -1,0 +1,85 @@
+"""The three long-running processes, alone or together."""
+
+import os
+import socket
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from governance.errors import Unavailable
+from memory_admin.startup import open_database, warm_up
+from memory_admin.supervisor import stop_with_supervisor, supervise
+
+_WEB_THREADS = 8
+_MOST_CONNECTIONS = 1024
+
+
+def address_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    command = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))(command)
+    return click.option("--host", default="127.0.0.1", show_default=True)(command)
+
+
+def check_port(host: str, port: int) -> None:
+    """The web server shares a port that is in use rather than failing, so find out first."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise Unavailable(f"Cannot listen on {host}:{port}: {os.strerror(abs(error.errno or 0))}.") from None
+
+
+def serve(host: str, port: int) -> None:
+    check_port(host, port)
+    warm_up()
+    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    url = os.environ.setdefault("MEMORY_ADMIN_PUBLIC_URL", f"http://{shown}:{port}")
+    click.echo(f"Console:   {url}")
+    supervise([["web", "--host", host, "--port", str(port)], ["worker"], ["scheduler"]])
+
+
+def run_web(host: str, port: int, processes: int) -> None:
+    from granian import Granian
+    from granian.constants import HTTPModes, Interfaces
+    from granian.log import LogLevels
+
+    stop_with_supervisor()
+    check_port(host, port)
+    open_database()
+    from django.db import connections
+
+    connections.close_all()
+    Granian(
+        "memory_admin.wsgi:application",
+        address=socket.getaddrinfo(host, port)[0][4][0],  # type: ignore[arg-type]
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=processes,
+        blocking_threads=_WEB_THREADS,
+        backpressure=_MOST_CONNECTIONS,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+    ).serve()
+
+
+def run_worker(threads: int) -> None:
+    stop_with_supervisor()
+    open_database()
+    from memory_admin.celery import app
+
+    if hasattr(os, "nice"):
+        os.nice(10)  # background work yields the cores to requests
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    worker = app.Worker(pool="threads", concurrency=threads, quiet=True, without_heartbeat=True, without_gossip=True)
+    worker.start()
+
+
+def run_scheduler() -> None:
+    stop_with_supervisor()
+    from celery.beat import Service
+
+    from memory_admin.celery import app
+
+    Service(app, scheduler_cls=app.conf.beat_scheduler).start()

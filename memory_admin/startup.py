@@ -1,0 +1,34 @@
+"""Getting a process ready."""
+
+import os
+
+from filelock import FileLock
+
+from memory_admin.home import home
+
+
+def configure() -> None:
+    import django
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_admin.settings")
+    django.setup()
+
+
+def open_database() -> None:
+    """Set Django up, and bring the database, empty or not, to this version."""
+    configure()
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    with FileLock(home() / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)
+
+
+def warm_up() -> None:
+    """Load the embedder, downloading it the first time."""
+    from governance.inference.embedder import default_encoder
+
+    default_encoder().encode("ready")
