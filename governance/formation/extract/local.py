@@ -1,0 +1,132 @@
+"""The default extractor. It chooses and groups the speakers' own sentences, so it cannot invent anything."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from governance.formation.extract.compose import compose
+from governance.formation.extract.facts import stated_fact
+from governance.formation.extract.reading import Sentence
+from governance.formation.extract.records import Excerpt, Extracted, Extraction, Fact, Reason
+from governance.formation.extract.sentences import statement_in
+from governance.formation.extract.worth import PERSONAL, Worth, worth
+from governance.language.words import words
+
+LONGEST_MEMORY = 500
+DETAIL_ABOVE = 0.1  # a sentence too slight to stand alone may still add to the one before it
+MOST_FROM_OTHERS = 5  # memories from one message, apart from a user's own words
+LONGEST_BARE_ANSWER = 6  # words
+IMPORTANCE = {"procedural": 0.7, "semantic": 0.6, "episodic": 0.5}
+
+_REFERS_BACK = re.compile(
+    r"^(?:and|but|so|plus|then|here|there|otherwise)\b|\b(?:it|its|he|she|they|him|her|his|them|their|this|these|those)\b"
+    r"|^that\b",
+    re.IGNORECASE,
+)
+_ADDRESSES_LISTENER = re.compile(r"\b(?:your?|thanks?)\b", re.IGNORECASE)
+_ASKS_ABOUT_LISTENER = re.compile(r"\b(?:what|which|where|when|who|how (?:many|much|old|long))\b.*\byour?\b", re.I)
+_OFFERS_HELP = re.compile(r"\b(?:help|for you|would you like|do you (?:need|want|think|mean))\b", re.IGNORECASE)
+_OWN_SUBJECT = re.compile(r"\b(?:I|we|my|our|you|thanks?|no|nothing|not|sure|ok|okay|yes)\b", re.IGNORECASE)
+
+
+@dataclass
+class Group:
+    sentences: list[Excerpt]
+    worth: Worth
+    fact: Fact | None = None
+    question: Excerpt | None = None
+
+
+def extract_locally(sentences: Iterable[Sentence], start: int, owner: str, report: Extraction) -> None:
+    asked: Excerpt | None = None
+    for position, of_message in groupby(sentences, key=lambda each: each.excerpt.span.position):
+        message = list(of_message)
+        if position >= start:
+            groups = _groups(message, asked, owner, report)
+            report.memories += [_memory(group) for group in _without_minor(groups, report)]
+        last = message[-1]
+        asked = last.excerpt if last.is_question and last.excerpt.is_trusted else None
+
+
+def _groups(message: list[Sentence], asked: Excerpt | None, owner: str, report: Extraction) -> list[Group]:
+    if asked and _is_bare_answer(message, asked):
+        return [Group([message[0].excerpt], Worth(1.0, "semantic", Reason.CHATTER), question=asked)]
+    groups: list[Group] = []
+    for sentence, is_question in message:
+        if asked and not is_question and _is_looked_up(sentence, asked):
+            report.drop(sentence, Reason.GENERAL_KNOWLEDGE)
+            continue
+        judged = worth(sentence)
+        if is_question:
+            statement = statement_in(sentence, judged.is_english) if sentence.is_trusted else None
+            if statement is None or not (judged := worth(statement)).is_kept:
+                report.drop(sentence, Reason.QUESTION)
+                continue
+            sentence = statement
+        group = Group([sentence], judged, stated_fact(sentence, owner))
+        if groups and _continues(groups[-1], group):
+            groups[-1].sentences.append(sentence)
+            groups[-1].fact = None  # or the end of the fact would retire the rest of the text with it
+        elif judged.is_kept:
+            groups.append(group)
+        else:
+            report.drop(sentence, judged.reason)
+    return groups
+
+
+def _is_looked_up(sentence: Excerpt, asked: Excerpt) -> bool:
+    """An assistant's answer, when neither it nor the question is about anyone present."""
+    is_personal = PERSONAL.search(f"{asked.text} {sentence.text}") or _ADDRESSES_LISTENER.search(asked.text)
+    return sentence.source == "assistant" and not sentence.speaker and not is_personal
+
+
+def _is_bare_answer(message: list[Sentence], asked: Excerpt) -> bool:
+    """Such as "Lisbon." after "Where do you live?"."""
+    answer, is_question = message[0]
+    if len(message) > 1 or is_question or answer.source != "user" or not _ASKS_ABOUT_LISTENER.search(asked.text):
+        return False
+    if len(answer.text.split()) > LONGEST_BARE_ANSWER or _OWN_SUBJECT.search(answer.text):
+        return False
+    return not _OFFERS_HELP.search(asked.text) and bool(words(answer.text))
+
+
+def _continues(group: Group, following: Group) -> bool:
+    first, sentence = group.sentences[0], following.sentences[0]
+    if first.source != sentence.source or sentence.span.end - first.span.start > LONGEST_MEMORY:
+        return False
+    if not following.worth.is_kept:
+        is_detail = following.worth.score > DETAIL_ABOVE and following.worth.reason is not Reason.REQUEST
+        return is_detail and not group.fact and not _ADDRESSES_LISTENER.search(sentence.text)
+    if _REFERS_BACK.search(sentence.text):
+        return True
+    if group.fact or following.fact or "procedural" in (group.worth.type, following.worth.type):
+        return False
+    return group.worth.type == "episodic" or not set(words(sentence.text)).isdisjoint(words(group.sentences[-1].text))
+
+
+def _without_minor(groups: list[Group], report: Extraction) -> list[Group]:
+    others = [group for group in groups if group.sentences[0].source != "user"]
+    minor = sorted(others, key=lambda group: -group.worth.score)[MOST_FROM_OTHERS:]
+    for group in minor:
+        for sentence in group.sentences:
+            report.drop(sentence, Reason.MINOR)
+    gone = {id(group) for group in minor}
+    return [group for group in groups if id(group) not in gone]
+
+
+def _memory(group: Group) -> Extracted:
+    first = group.sentences[0]
+    text = " ".join(sentence.text for sentence in group.sentences)
+    evidence = group.sentences
+    if group.question:
+        text, evidence = f"{text} (asked: {group.question.text})", [group.question, *evidence]
+    if first.speaker:
+        text = f"{first.speaker}: {text}"
+    elif not first.is_trusted and first.message.role in ("user", "assistant"):
+        text = f"Quoted: {text}"
+
+    importance = 0.9 if group.worth.is_asked_for else IMPORTANCE[group.worth.type]
+    if not first.is_trusted:
+        importance -= 0.2
+    return compose(text, evidence, group.worth.type, importance, [group.fact] if group.fact else [])
