@@ -24,6 +24,7 @@ if redis_url := os.environ.get("REDIS_URL"):
 else:
     _folder = str(folder("broker"))
     app.conf.update(
+        broker_url="filesystem://localhost",
         broker_transport="memory_admin.broker:Transport",
         broker_transport_options={
             "data_folder_in": _folder,

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -67,11 +68,14 @@ def run_web(host: str, port: int, processes: int) -> None:
 def run_worker(threads: int) -> None:
     stop_with_supervisor()
     open_database()
+    from celery.exceptions import SecurityWarning
+
     from memory_admin.celery import app
 
     if hasattr(os, "nice"):
         os.nice(10)  # background work yields the cores to requests
     os.environ["CELERY_SKIP_CHECKS"] = "1"
+    warnings.simplefilter("ignore", SecurityWarning)  # about root and pickled tasks; ours carry no data at all
     worker = app.Worker(pool="threads", concurrency=threads, quiet=True, without_heartbeat=True, without_gossip=True)
     worker.start()
 

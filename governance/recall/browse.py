@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from governance.access import gate
 from governance.access.describe import describe
 from governance.access.grants import ScopeName
-from governance.access.principals import Principal
+from governance.access.principals import Can, Principal
 from governance.access.redacting import redact
 from governance.audit.record import record
 from governance.formation.drafts import episode_reference
@@ -30,6 +30,8 @@ class MemoryFilter(Input):
 
 def matching(principal: Principal, wanted: MemoryFilter) -> QuerySet[Memory]:
     rows = gate.memories(principal).select_related("scope", "episode")
+    if not (wanted.status or wanted.lineage or principal.can(Can.REVIEW)):
+        rows = rows.exclude(status=Status.REPLACED)
     if wanted.scope:
         principal.require_read(wanted.scope)
         rows = rows.filter(scope__in=gate.scopes(principal).filter(name=wanted.scope))

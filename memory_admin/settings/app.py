@@ -26,9 +26,12 @@ INSTALLED_APPS = [
     "django_tables2",
 ]
 
-MIDDLEWARE = [
+API_MIDDLEWARE = [
     "governance.audit.requests.request_id_middleware",
     "django.middleware.security.SecurityMiddleware",
+]
+MIDDLEWARE = [
+    *API_MIDDLEWARE,
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

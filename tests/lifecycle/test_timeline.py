@@ -1,0 +1,96 @@
+from itertools import permutations
+
+import pytest
+
+from governance.models import ReviewCase
+from tests.cast import ok
+
+
+def uses(cast, tool, month, **fields):
+    facts = [{"subject": "The shop", "predicate": "package_manager", "object": tool, "single_valued": True}]
+    text = f"The shop's package manager is {tool}"
+    return cast.agent.write(text, facts=facts, observed_at=f"2026-{month:02}-01T00:00:00Z", **fields)
+
+
+def answer(cast, month=None):
+    as_of = {"as_of": f"2026-{month:02}-15T00:00:00Z"} if month else {}
+    return [text.split()[-1] for text in cast.agent.recalled("Which package manager does the shop use?", **as_of)]
+
+
+@pytest.mark.parametrize("last", ["yarn", "npm"])
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_the_timeline_is_the_same_in_any_order_of_arrival(acme, order, last):
+    history = [("npm", 2), ("pnpm", 4), (last, 6)]
+    for index in order:
+        uses(acme, *history[index])
+
+    assert [answer(acme, month) for month in (1, 2, 4, 6, None)] == [[], ["npm"], ["pnpm"], [last], [last]]
+    assert not ReviewCase.objects.filter(status="open").exists()
+
+
+def test_going_back_to_an_earlier_value_is_a_third_memory(acme):
+    first, second, third = uses(acme, "npm", 2), uses(acme, "pnpm", 4), uses(acme, "npm", 6)
+    superseded = ok(acme.agent.get(f"/memories/{first['id']}"))
+
+    assert len({first["id"], second["id"], third["id"]}) == 3
+    assert (superseded["status"], superseded["superseded_by"]) == ("superseded", second["id"])
+    assert superseded["valid_to"] == "2026-04-01T00:00:00Z"
+
+
+def test_a_write_that_arrives_late_is_answered_as_superseded(acme):
+    uses(acme, "pnpm", 4)
+
+    assert uses(acme, "npm", 2)["status"] == "superseded"
+
+
+def test_suppressing_the_successor_revives_its_predecessor(acme):
+    uses(acme, "npm", 2)
+    successor = uses(acme, "pnpm", 4)
+
+    ok(acme.reviewer.post(f"/memories/{successor['id']}/suppress", {"reason": "wrong"}))
+    assert answer(acme) == ["npm"]
+    ok(acme.reviewer.post(f"/memories/{successor['id']}/restore", {"reason": "it was right"}))
+    assert answer(acme) == ["pnpm"]
+
+
+def test_a_less_trusted_source_opens_a_conflict_and_displaces_nothing(acme):
+    trusted, rumour = uses(acme, "npm", 2, source="user"), uses(acme, "pnpm", 4, source="web")
+    hits = acme.agent.recall("npm")["items"]
+
+    assert [(hit["id"], hit["conflicts_with"]) for hit in hits] == [
+        (rumour["id"], [trusted["id"]]),
+        (trusted["id"], [rumour["id"]]),
+    ]
+    assert ReviewCase.objects.get().queue == "conflict"
+
+    ok(acme.reviewer.post(f"/memories/{rumour['id']}/suppress", {"reason": "wrong"}))
+    assert ReviewCase.objects.get().status == "closed"
+    assert [hit["conflicts_with"] for hit in acme.agent.recall("npm")["items"]] == [[]]
+
+
+def test_a_memory_with_only_some_facts_ended_goes_to_a_reviewer(acme):
+    facts = [
+        {"subject": "the shop", "predicate": "package manager", "object": "npm", "single_valued": True},
+        {"subject": "the shop", "predicate": "language", "object": "TypeScript"},
+    ]
+    both = acme.agent.write("The shop is TypeScript on npm", facts=facts, observed_at="2026-01-01T00:00:00Z")
+    uses(acme, "pnpm", 4)
+
+    assert acme.agent.status_of(both) == "active"
+    assert ReviewCase.objects.get().queue == "feedback"
+
+
+def test_other_subjects_scopes_and_many_valued_facts_end_nothing(acme):
+    def note(subject, value, scope="user:ana", single_valued=True):
+        facts = [{"subject": subject, "predicate": "uses", "object": value, "single_valued": single_valued}]
+        return acme.agent.write(f"{subject} uses {value}", scope, facts=facts)
+
+    memories = [
+        note("Ana", "vim"),
+        note("Bo", "emacs"),
+        note("Ana", "nano", "user:bo"),
+        note("Cy", "tea", single_valued=False),
+        note("Cy", "coffee", single_valued=False),
+    ]
+
+    assert {acme.agent.status_of(memory) for memory in memories} == {"active"}
