@@ -25,6 +25,10 @@ UNSPACED_CUE = re.compile(
     "|".join(sorted((phrase for phrase in MEANINGS if re.match(f"[{UNSPACED}]", phrase)), key=len, reverse=True))
 )
 SENTENCE_END = re.compile(r"[a-z]{4}[.!;]\s|\n\s*\n")
+PERSONAL = re.compile(
+    r"(?:^|[^\w ] ?|'s |\b(?:my|his|her|our|your|their|this|that|the|new|old|direct|best|meine|mon|mi|mio|meu|mijn|мой) )$",
+    re.IGNORECASE,
+)
 TRAILING_LABEL = re.compile(r" ?[(-]? ?| (?:is|was|as) (?:my|his|her|our|their|the|your) (?:\w+ )?")
 
 
@@ -110,5 +114,8 @@ class Context:
         """A bare "number" takes its meaning from the word before it."""
         if cue.kind == "number":
             earlier = self._nearest(start)[-1]
-            return earlier if earlier != cue and cue.start - earlier.end < 15 else cue._replace(kind="phone")
+            if earlier != cue and cue.start - earlier.end < 15:
+                return earlier
+            is_personal = PERSONAL.search(self.text[max(0, cue.start - 12) : cue.start])
+            return cue._replace(kind="phone" if is_personal else "other")
         return cue

@@ -12,7 +12,9 @@ AT = re.compile(r"@|%40|[\[({<] ?at ?[\])}>]| at (?=[\w-]{2,40}(?: dot | ?[\[(]d
 DOT = r"(?:\.| ?[\[({<] ?(?:dot|DOT|\.) ?[\])}>] ?| dot | DOT )"
 # Matched against the reversed text before the @, so the work is bounded for each @.
 MAILBOX_BACKWARDS = re.compile(rf"\"[^\"\n]{{1,64}}\"(?=\s|$)|(?:{LETTER}|[.+%'-]| tod | ?[\])]tod[\[(] ?)+|\w+")
-DOMAIN = re.compile(rf" ?(?:(?:{LETTER}|-){{1,63}}{DOT}){{1,8}}(?P<top>xn--\w+|[^\W\d_{UNSPACED}]{{2,24}})(?![a-z\d])")
+DOMAIN = re.compile(
+    rf" ?(?:(?:{LETTER}|-){{1,63}}{DOT}){{1,8}}(?P<top>xn--\w+|[^\W\d_{UNSPACED}]{{2,24}})(?![a-z\d]|\(\))"
+)
 LONGEST_MAILBOX = 128
 # Images ("logo@2x.png"), Git refs and systemd units have an @ too.
 NOT_TOP_LEVEL = {
@@ -53,7 +55,8 @@ def emails(text: str) -> Iterator[Span]:
             if text[start - 1 : start + 1] == "\\n" and len(name) > 1:
                 start += 1
             if name and name != "git":
-                yield Span(start, domain.end(), "email")
+                opens_sentence = domain["top"].istitle() and re.search(r"\.(?:com|org|net)\.\w+$", domain[0])
+                yield Span(start, domain.start("top") - 1 if opens_sentence else domain.end(), "email")
 
 
 def ip_addresses(text: str) -> Iterator[Span]:

@@ -47,23 +47,23 @@ CARD_GROUPINGS = [
 ]
 ISSUED = re.compile(
     r"""4\d{12}(?:\d{3}){0,2} | (?:5\d|2[2-7]|6\d|35|8[12])\d{14} | (?:35|6\d)\d{17} | 3[47]\d{13} | 3[0689]\d{12}
-    | (?:1800|2131)\d{11} | (?:50(?:18|20|38)|5893|6304|6759|676[1-3]|0604)\d{8,15}""",
+    | (?:1800|2131)\d{11} | (?:50(?:18|20|38)|5893|6304|6759|676[1-3]|0604)\d{8,15} | (?:5[6-8]|63)\d{10}""",
     re.VERBOSE,
 )
 
 # A value in groups, where letters may lead, mix with the digits or close it: "AB 12 34 56 C", "X1234567".
 VALUE = re.compile(
     r"""(?<![A-Za-z0-9])(?:[A-Z]{1,5}[ -])?\(?[A-Za-z]{0,9}\d[A-Za-z0-9*]{0,33}
-    (?:(?:[ ./-]|[ ]?\(|\)[ -]?|[ ][-/][ ])(?:[A-Z]{0,5}\d[A-Z0-9]{0,33}|[A-Z]{4}(?=[ ]\d)|[A-HJ-Z](?!'))(?![A-Za-z0-9])){0,9}
+    (?:(?:[ ./-]|[ ]?\(|\)[ ./-]?|[ ]?/[ ]|[ ]-[ ])(?:[A-Z]{0,5}\d[A-Z0-9]{0,33}|[A-Z]{4}(?=[ ]\d)|[A-HJ-Z](?!'))(?![A-Za-z0-9])){0,9}
     (?:(?<=\([A0-9])\))?(?![A-Za-z0-9])""",
     re.VERBOSE,
 )
 NOT_AN_IDENTIFIER = re.compile(
     r"\d+\.\d{1,2}|\d\.\d+|v?\d{1,2}(?:\.\d+)*\.\d(?:\.\d+)*|\d+(?:st|nd|rd|th|k|ms|px|[kmgKMG][bB])|\d+x\d+"
 )
-MOMENT = re.compile(r"20[0-3]\d[01]\d[0-3]\d|1[5-9]\d{8}(?:\d{3})?")  # a compact date or a Unix time
+QUANTITY = re.compile(r"20[0-3]\d[01]\d[0-3]\d|1[5-9]\d{8}(?:\d{3})?|\d{1,5}0{4,}")  # a date, a Unix time, a round sum
 NEXT_WORD = re.compile(r" ?([A-Za-z]+|[%€$])")
-LEADING_WORD = re.compile(r"[A-Z]{2,5}[ -]|\((?!.*\))")
+LEADING_WORD = re.compile(r"[A-Z]{2,5}[ -]|[A-Za-z]{3,9}(?=\d)|\((?!.*\))")
 DIGITS_NEEDED = {"phone": 6, "card": 12, "bank": 6, "id": 5}
 
 
@@ -92,13 +92,18 @@ def _stands_alone(context: Context, span: Span) -> bool:
     after = context.text[span.end : span.end + 3]
     if context.text[span.start] == "+":
         return True
+    if span.kind == "card" and " " in context.text[span.start : span.end]:
+        before = after = ""
     if re.search(r"\d[.-]$", before) or re.match(r"[.-]\d|[A-Za-z]\d|[a-f]{2}", after):
         return False
     label = context.label(span.start)
     if label and label.kind != "other":
         return True
     if label and label.strong:
-        return span.kind == "bank"
+        # "Paid for the order 4111 1111 ..." does not name the order, and nothing but a card is grouped like one.
+        is_named = context.text[label.end : span.start].strip()
+        is_distinctive = span.kind != "phone" and not context.text[span.start : span.end].isdigit()
+        return span.kind == "bank" or (is_distinctive and not is_named)
     return not re.search(r"(?<!\\)[A-Za-z]$|[A-Z]-$|#$", before)
 
 
@@ -167,7 +172,7 @@ def _announced(context: Context) -> Iterator[Span]:
 
 def _is_cue(context: Context, position: int) -> bool:
     label = context.label(position)
-    return label is not None and label.end == position - 1
+    return label is not None and position - label.end <= 1
 
 
 def _kind(value: str, cue: Cue | None, is_labelled: bool) -> str | None:
@@ -182,6 +187,6 @@ def _kind(value: str, cue: Cue | None, is_labelled: bool) -> str | None:
     is_certain = cue.strong and is_labelled
     if kind in ("phone", "card") and re.search(r"[A-Za-z]", re.sub(r"x\d+$", "", value)):
         return None
-    if not is_certain and (MOMENT.fullmatch(value) or re.match(r"[A-Z]{3,}-|[0-9a-f]*[a-f][0-9a-f]*$", value)):
+    if not is_certain and (QUANTITY.fullmatch(value) or re.match(r"[A-Z]{3,}-|[0-9a-f]*[a-f][0-9a-f]*$", value)):
         return None
     return kind if digits >= (DIGITS_NEEDED[kind] if is_certain else max(7, DIGITS_NEEDED[kind])) else None

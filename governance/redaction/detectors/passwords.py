@@ -2,93 +2,55 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from governance.redaction.detectors.keys import REFERENCE
-from governance.redaction.detectors.vocabulary import listed
+from governance.redaction.detectors.password_words import (
+    ASSIGNS,
+    BARE,
+    CLAUSE_END,
+    CODE,
+    DIGRESSES,
+    FIXED_FORMS,
+    FOLLOWS,
+    HINTS,
+    INFLECTED,
+    KIND_OF_KEY,
+    LABEL,
+    NOT_SECRET,
+    NOT_SECRET_KEY,
+    ORDINARY,
+    OWNED,
+    PIN,
+    QUOTED,
+    SAYS,
+    WORDS,
+)
 from governance.redaction.folding import lower
 from governance.redaction.placeholders import MASK, Span
 
-# Read on lower-cased text. Anything may be a password, whereas a token has to look like one.
-LABEL = re.compile(
-    r"""(?=[abcdfghjklmnopstuvwпパ暗密비])(?:
-      (?P<phrase>pass[ ]?phrase|(?:seed|recovery|secret)[ _]phrase|mnemonic)
-    | (?P<password>pass[ ]?word|passwd|passcode|(?<![a-z])(?:pwd|pw)|(?<=[_.-])pass|passwort|kennwort|mot[ ]de[ ]passe
-        |contraseña|contrasena|senha|wachtwoord|lösenord|passord|adgangskode|salasana|hasło|heslo|jelszó|пароль
-        |パスワード|密码|密碼|비밀번호)
-    | (?P<pin>(?<![a-z])(?:pin|otp|puk)(?:[ _-]?(?:code|number))?|geheimzahl|暗証番号
-        |(?:door|gate|alarm|access|verification|recovery|backup|unlock|lock|safe|one-time|2fa|mfa|login)[ _]code)
-    | (?P<token>secret|token|key|credentials?|(?<![a-z])(?:pass|auth|sig|creds|clave|login)|bearer|signature
-        |cookie|session_?id|密钥)
-    )(?![a-zà-ÿ])""",
-    re.VERBOSE,
-)
-# A search for these is ten times cheaper than one for LABEL.
-HINTS = (
-    *("pass", "pw", "phrase", "mnemonic", "pin", "otp", "puk", "code", "secret", "token", "key", "cred", "auth"),
-    *("sig", "login", "bearer", "cookie", "session", "wort", "woord", "contrase", "senha", "kode", "salasana"),
-    *("heslo", "clave", "geheim"),
-)
-ASSIGNS = re.compile(
-    r"(?:[_-]?(?:\d|value|prod|dev|base))?\\?[\"'`\]*]{0,2}[ \t]{0,20}(?::=|=>|[:=](?![:=])|>)\**\s{0,20}"
-)
-SAYS = re.compile(
-    r"""(?:'s|(?:[ ](?:for|to|on|of|at|für|pour|para|de|del|du|do|da|voor|от)(?:[ ][^\s,;:]{1,40}){1,5}?)?
-    (?:[ ](?:is|was|will[ ]be|should[ ]be|remains|ist|lautet|est|es|è|é|är|er|to|-|->|—)(?=[\s:])|[ ]?[:=])
-    (?:[ ](?:now|still|just|currently|set[ ]to|(?:changed|reset)[ ]to))?)[:,]?\s{1,4}
-    |[ ](?:has|have)[ ]been[ ](?:re)?(?:set|changed)[ ]to[ ]|\?\s(?:[\w]{1,12}:[ ])?(?:it's|it[ ]is)[ ]|[はが是为는은][ :]?""",
-    re.VERBOSE,
-)
-FOLLOWS = re.compile(r"[ ]{1,4}")
-QUOTED = re.compile(r"""\\?(["'`«「])((?:\\[^"'\n]|\\["'](?![\s,}]|$)|(?!\1)[^\n\\»」]){1,500})\\?(?:\1|[»」])""")
-BARE = re.compile(rf"(?:(?!</|&\w+=|;[\w ]+=|\\n|[\"'],|,\w+=)[^\s\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7af{MASK}])+")
-WORDS = re.compile(r"[A-Za-z]{2,12}(?: [a-z]{2,12}){2,23}")
-CLAUSE_END = re.compile(r"[.,;!)\"']*(?:[ \t]*(?:\n|$)|(?<=[.,;!])\s| (?:and|but|so|if|for|btw|und|et|y) )")
-CODE = re.compile(
-    r"""[A-Za-z_][\w.]*[(\[](?:[\"')\]]|[A-Za-z_.]*(?:[)\],=(]|$)).* | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+[!;]? | [A-Z]+(?:_[A-Z]+)+
-    | [~.]{0,2}/[\w.-]+/[\w./-]* | \w+://.* | [{\[(|>]+ | --?[a-z-]+ | [A-Za-z]+<.*
-    | (?i:[a-z_]*(?:password|passwd|pwd|secret|token|key|hash)[a-z_]*)""",
-    re.VERBOSE,
-)
-NOT_SECRET = re.compile(
-    r"v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d.*|\d+(?:st|nd|rd|th|[smhd]|\+|%|-[a-z-]+)|(?i:(?:sha|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|ed|md|oauth)-?\d+\w{0,3})"
-)
-NOT_SECRET_KEY = re.compile(
-    r"(?:public|pub|primary|foreign|cache|sort|partition|idempotency|object|row|issue|project|page|next|s3|routing)[ _-]?$"
-)
-# What is said about a password, or typed in code, without being one.
-ORDINARY = listed("""
-    a an the not no too very so also only always never often still just that this it in on at of for to with from by
-    as my your his her our their its one what where when how why being about over under same different wrong right
-    correct incorrect invalid valid weak strong long short empty blank null none nil true false undefined str string
-    int bool bytes text varchar any optional mandatory necessary secure insecure safe secret private public unknown
-    good bad fine ok okay new old due case easy hard simple complex important sent set reset kept known shown hidden
-    lost gone stolen written given forgotten taken done broken unique sensitive temporary random available missing
-    there here up out now something anything whatever like more less longer shorter yes await self be use get make
-    log sign access unlock open all each every must should please see ask enter type click if and or but we you i
-    nicht falsch zu im abgelaufen trop dans incorrecta muy en un une la le el der die das""")
-INFLECTED = re.compile(r"[a-z]{2,}(?:ed|ing|ly|able|ible)")
+LONGEST_GUESS = 100
 
-# Each has the secret as its one group, and a hint that makes the search worth its while.
-FIXED_FORMS = [
-    ("authorization", re.compile(r"(?i)authorization[\"']?[:=] ?[\"']?(?:basic|bearer|token|apikey) ([\w+/=.~-]{8,})")),
-    ("curl", re.compile(r"\s(?:-u|--user)[ =]?[\"']?[\w.@-]{1,64}:([^\s\"']{3,200})")),
-    ("mysql", re.compile(r"mysql\w{0,5} [^\n]{0,120}?(?<= )-p[\"']?([^\s\"']{3,200})")),
-    (" -p ", re.compile(r"(?:sshpass|docker login)[^\n]{0,80}? -p [\"']?([^\s\"']{3,200})")),
-    ("redis-cli", re.compile(r"redis-cli[^\n]{0,80}? -a [\"']?([^\s\"']{3,200})")),
-    ("identified by", re.compile(r"(?i)identified by [\"']([^\n\"']{1,200})")),
-    (
-        "password",
-        re.compile(
-            r"(?<!\S)[\"']?((?=\S{0,40}\d)[^\s\"']{6,64})[\"']? (?:is|as) (?:my|the|our|your) (?:\w+ )?password"
-        ),
-    ),
-    (
-        "/",
-        re.compile(
-            r"(?i)(?:login|log in|credentials|creds)[\w ]{0,30}?:? [\w.@-]{2,64} ?/ ?((?=\S{0,40}\d)\S{5,64}[^\s.,])"
-        ),
-    ),
-]
+
+class Candidate(NamedTuple):
+    """A value after a label, as in `before` "my ", `label` "password", `joint` " is "."""
+
+    text: str
+    start: int
+    end: int
+    before: str
+    label: str
+    joint: str
+    link: re.Pattern[str]  # the pattern that matched the joint
+    is_quoted: bool
+
+    @property
+    def value(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end, "secret")
 
 
 def find(text: str) -> Iterator[Span]:
@@ -101,85 +63,117 @@ def find(text: str) -> Iterator[Span]:
         return
     read = 0
     for label in LABEL.finditer(lowered):
-        if label.start() < read or NOT_SECRET_KEY.search(lowered, max(0, label.start() - 13), label.start()):
-            continue
-        for link in (ASSIGNS, SAYS, FOLLOWS):
-            joined = link.match(lowered, label.end())
-            if joined and (span := _value(text, joined.end(), label, link)):
-                read = span.end
-                yield span
-                break
+        if label.start() >= read and (claim := next(filter(None, _claims(text, label)), None)):
+            # Judged on its start alone, a very long value is removed to its end.
+            rest = BARE.match(text, claim.end) if claim.end - claim.start >= LONGEST_GUESS - 8 else None
+            read = rest.end() if rest else claim.end
+            yield claim._replace(end=read)
 
 
-def _value(text: str, start: int, label: re.Match[str], link: re.Pattern[str]) -> Span | None:
-    if quoted := QUOTED.match(text, start):
+def _claims(text: str, label: re.Match[str]) -> Iterator[Span | None]:
+    """What follows the label, read in each way that it may be joined to its value."""
+    before = label.string[max(0, label.start() - 30) : label.start()]
+    if label["token"] and NOT_SECRET_KEY.search(before):
+        return
+    for link in (ASSIGNS, SAYS, FOLLOWS, DIGRESSES):
+        joint = link.match(label.string, label.end())
+        if joint and (candidate := _candidate(text, before, label, joint)):
+            yield JUDGES[str(label.lastgroup)](candidate)
+
+
+def _candidate(text: str, before: str, label: re.Match[str], joint: re.Match[str]) -> Candidate | None:
+    if quoted := QUOTED.match(text, joint.end()):
         start, end = quoted.span(2)
-    elif label["phrase"] and link is not FOLLOWS and (phrase := _phrase(text, start)):
-        return phrase
-    elif bare := BARE.match(text, start, start + 2000):
-        start += len(bare[0]) - len(bare[0].lstrip("\"'`"))
-        end = start + len(text[start : bare.end()].rstrip(".,;:)}\"'`?"))
+        written = quoted[2]
+    elif bare := BARE.match(text, joint.end(), joint.end() + LONGEST_GUESS):
+        written = bare[0].lstrip("\"'`")
+        start = bare.end() - len(written)
+        end = start + len(written.rstrip(".,;:}\"'`?" if "(" in written else ".,;:)}\"'`?"))
     else:
         return None
     value = text[start:end]
-    if len(value) < 3 or MASK in value or REFERENCE.fullmatch(text[start : end if quoted else bare.end()]):
+    if len(value) < 3 or MASK in value or REFERENCE.fullmatch(written) or REFERENCE.fullmatch(value):
         return None
-    if REFERENCE.fullmatch(value) or re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value):
+    if re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|arn:.*", value):  # the name of a secret
         return None
-    if label["pin"]:
-        digits = re.match(
-            r"\d{3,4}[ -]\d{3,4}(?!\d)|(?=[A-Z-]*\d)[A-Z\d-]{4,24}[#*]?(?![\w.-]\w)", text[start : start + 32]
-        )
-        return Span(start, start + digits.end(), "secret") if digits else None
-    if label["token"]:
-        is_secret = _is_token(value, label, link, bool(quoted))
-    elif quoted and link is not FOLLOWS:
-        is_secret = True
-    else:
-        is_secret = _is_password(text, start, end, label, link)
-    return Span(start, end, "secret") if is_secret else None
-
-
-def _phrase(text: str, start: int) -> Span | None:
-    phrase = WORDS.match(text, start)
-    if not phrase:
+    if joint[0].startswith(("'", '"')) and not quoted and re.fullmatch(r"[A-Za-z_]+", value):  # {"password": variable}
         return None
-    first, second = phrase[0].lower().split()[:2]
-    is_remark = second in ORDINARY or (first in ORDINARY and first != "correct")
-    return None if is_remark and phrase[0].count(" ") < 11 else Span(*phrase.span(), "secret")
+    return Candidate(text, start, end, before, label[0], joint[0], joint.re, is_quoted=bool(quoted))
 
 
-def _is_token(value: str, label: re.Match[str], link: re.Pattern[str], is_quoted: bool) -> bool:
-    if " " in value or CODE.fullmatch(value) or NOT_SECRET.fullmatch(value):
-        return False
-    before = label.string[max(0, label.start() - 12) : label.start()]
-    is_named = label[0] in ("secret", "token", "pass", "bearer") or re.search(
-        r"(?:api|access|secret|private|license|licence|signing|encryption|master|account|auth|app|wifi)[ _-]?$", before
-    )
+def _pin(candidate: Candidate) -> Span | None:
+    digits = PIN.match(candidate.text, candidate.start)
+    return Span(*digits.span(), "secret") if digits else None
+
+
+def _phrase(candidate: Candidate) -> Span | None:
+    phrase = WORDS.match(candidate.text, candidate.start)
+    if phrase and not candidate.is_quoted and candidate.link in (ASSIGNS, SAYS):
+        first, second = phrase[0].lower().split()[:2]
+        is_remark = second in ORDINARY or (first in ORDINARY and first != "correct")
+        if not is_remark or phrase[0].count(" ") >= 11:
+            return Span(*phrase.span(), "secret")
+    return _password(candidate)
+
+
+def _token(candidate: Candidate) -> Span | None:
+    value = candidate.value
+    if " " in value or NOT_SECRET.fullmatch(value) or CODE.fullmatch(value):
+        return None
+    is_named = candidate.label in ("secret", "token", "pass", "bearer") or KIND_OF_KEY.search(candidate.before)
     has_digit = any(map(str.isdigit, value))
     is_mixed = has_digit and any(map(str.isalpha, value))
-    if is_named and link is not FOLLOWS:
-        is_setting = link is ASSIGNS and (is_quoted or before.endswith("_")) and value.lower() not in ORDINARY
+    if is_named and candidate.link in (ASSIGNS, SAYS):
+        is_setting = candidate.link is ASSIGNS and (candidate.is_quoted or candidate.before.endswith("_"))
         is_jumbled = len(re.findall(r"[a-z][A-Z]", value)) > len(value) / 6
-        return (is_mixed and len(value) >= 6) or (len(value) >= 10 and (is_setting or has_digit or is_jumbled))
-    has_long_run = re.search(r"(?=[A-Za-z]{0,20}\d)[A-Za-z0-9]{12}", value)
-    return is_mixed and len(value) >= (12 if is_named else 16) and bool(has_long_run or (is_named and len(value) > 20))
+        is_secret = (is_mixed and len(value) >= 6) or (len(value) >= 10 and (is_setting or has_digit or is_jumbled))
+    else:
+        has_long_run = re.search(r"(?=[A-Za-z]{0,20}\d)[A-Za-z0-9]{13}", value)
+        is_secret = is_mixed and len(value) >= 16 and bool(has_long_run or (is_named and len(value) > 20))
+    return candidate.span if is_secret else None
 
 
-def _is_password(text: str, start: int, end: int, label: re.Match[str], link: re.Pattern[str]) -> bool:
-    value = text[start:end]
-    if CODE.fullmatch(value) or NOT_SECRET.fullmatch(value) or value.lower() in ORDINARY:
-        return False
+def _password(candidate: Candidate) -> Span | None:
+    value, link = candidate.value, candidate.link
+    if candidate.is_quoted and (link in (ASSIGNS, SAYS) or candidate.before.endswith(("with ", "--"))):
+        return candidate.span
+    is_stated = link is SAYS and " is" in candidate.joint and OWNED.search(candidate.before)
+    if is_stated and (words := _several_words(candidate)):
+        return words
+    if (
+        NOT_SECRET.fullmatch(value)
+        or value.lower().rstrip("!") in ORDINARY
+        or (CODE.fullmatch(value) and not is_stated)
+    ):
+        return None
     if re.search(r"[\d!@#$%^&*+~]", value.rstrip("!").strip("*")):
-        return len(value) >= 4
-    if link is FOLLOWS:
-        return label.string.endswith("--", 0, label.start())
-    joint = label.string[label.end() : start]
-    if link is ASSIGNS and "=" in joint:  # with spaces, in code, it is a variable
-        return " " not in joint or bool(re.match(r"[ \t]*(?:\n|$)", text[end : end + 9]) and "_" not in value)
-    is_own = re.search(r"\b(?:my|our|his|her) (?:\w+ )?$", label.string[max(0, label.start() - 20) : label.start()])
-    is_unusual = re.search(r"[a-z][A-Z]|-.+-", value)
-    ends_clause = CLAUSE_END.match(text, end) or text.startswith(("</", '"', "'"), end) or value.endswith("!")
-    if INFLECTED.fullmatch(value.rstrip("!")) or value.rstrip("!") in ORDINARY:
+        return candidate.span if len(value) >= 4 else None
+    return candidate.span if _is_plain_word_secret(candidate, bool(is_stated)) else None
+
+
+def _several_words(candidate: Candidate) -> Span | None:
+    """A password of a few plain words, which ends with its clause."""
+    run = re.match(r"[a-z]+(?: [a-z]+| \d+){1,4}", candidate.text[candidate.start : candidate.start + 80])
+    if not run or not CLAUSE_END.match(candidate.text, candidate.start + run.end()):
+        return None
+    words = run[0].removeprefix("correct ").split()
+    is_remark = INFLECTED.fullmatch(words[0]) or not ORDINARY.isdisjoint(words)
+    return None if is_remark else Span(candidate.start, candidate.start + run.end(), "secret")
+
+
+def _is_plain_word_secret(candidate: Candidate, is_stated: bool) -> bool:
+    """A word with no digit or symbol may as well be a variable, or the rest of the sentence."""
+    value, joint, after = candidate.value, candidate.joint, candidate.text[candidate.end : candidate.end + 12]
+    if candidate.link is ASSIGNS and "=" in joint:
+        return " " not in joint or bool(re.match(r"[ \t]*(?:\n|$)", after) and "_" not in value)
+    if candidate.link is DIGRESSES or INFLECTED.fullmatch(value.rstrip("!")):
         return False
-    return bool(ends_clause or is_unusual or (is_own and joint.endswith(" is ")))
+    if candidate.link is FOLLOWS:
+        return candidate.before.endswith("--")
+    if joint.endswith(" to ") and not re.search(r"chang|set|updat|switch", candidate.before + joint):
+        return False
+    ends_clause = CLAUSE_END.match(after) or after.startswith(("</", '"', "'")) or value.endswith("!")
+    return bool(is_stated or ends_clause or re.search(r"[a-z][A-Z]|-.+-", value))
+
+
+JUDGES = {"phrase": _phrase, "password": _password, "pin": _pin, "token": _token}

@@ -1,38 +1,42 @@
 """The vocabulary of postal addresses."""
 
-from governance.redaction.detectors.vocabulary import listed
+from governance.redaction.detectors.vocabulary import CUES, listed
 
 # After the name: "12 Baker Street".
 STREET = listed("street st road rd avenue ave boulevard blvd crescent terrace parkway pkwy highway hwy ln str marg")
 # The same, but common words too, so they count only with a capital.
 STREET_IF_CAPITALISED = listed("""
     lane drive dr way court ct place pl square sq close circle cir gardens grove row walk mews parade plaza trail
-    loop alley quay wharf embankment esplanade turnpike pike expressway freeway broadway crossing heights hill park
+    loop alley quay wharf embankment esplanade turnpike pike expressway freeway crossing heights hill park
     ridge green rise view vale circus cres ter trl tce gdns bypass causeway path cove creek harbor harbour junction
-    manor meadows estate landing nagar colony""")
+    manor meadows estate landing nagar colony chowk garden village vista track gateway promenade
+    boardwalk circuit concourse crest glen grange knoll lanes mall motorway oval pass passage run springs
+    valley wynd brae croft bend chase common commons fields flats ridgeway skyway spur trace""")
 # Before the name: "12 rue de Rivoli", "Calle Mayor 5".
 STREET_FIRST = listed("""
     rue avenue av avda avenida avinguda boulevard bd bulevar bulevardul chemin impasse allée quai cours calle carrer
     carrera carretera camino paseo passeig calzada rambla rua travessa praça estrada rodovia alameda viale vicolo
     piazza piazzale corso strada ul ulica aleja aleje náměstí trg jalan jl ул улица проспект пр переулок вул вулиця
-    οδός λεωφόρος λεωφ شارع רחוב""")
-STREET_FIRST_IF_CAPITALISED = listed("via place plaza largo route al pl")
+    pasaje cuesta glorieta ronda callejón circuito privada viaducto rotonda contrada
+    borgo piazzetta lungomare estrada beco praceta viela vereda quadra rang plac osiedle aleea calea soseaua
+    șoseaua drumul intrarea gg пер наб набережная шоссе ш бульвар бул алл площадь οδός λεωφόρος λεωφ شارع רחוב""")
+STREET_FIRST_IF_CAPITALISED = listed("via place plaza largo route al gang")
 # Between the name and the number: "Berliner Straße 5".
 STREET_BEFORE_NUMBER = listed("""
     straße strasse str weg platz allee gasse damm ufer chaussee straat laan gata gatan väg vägen vei veien vej allé
     terrasse plads katu tie tänav põik tee mnt iela gatvė utca út útja tér körút rkp cesta ulice třída caddesi cad cd sokak
-    sok sk mahallesi mah bulvarı улица проспект""")
+    sok sk nám bulevardi mahallesi mah bulvarı улица проспект""")
 # Endings that make one word a street: "Hauptstraße 5".
 STREET_ENDINGS = tuple(
     listed("""
     straße strasse str weg platz allee gasse damm ufer graben steig markt straat laan plein gracht kade dijk singel
-    dreef gatan gata vägen väg gränd torget veien vegen vei vej gade stræde vænget stræti straeti braut vegur katu
-    vollen bakken ntie kuja polku""")
+    dreef gatan gata vägen väg gränd torget veien vegen vei vej gade stræde vænget stræti straeti braut vegur katu broadway
+    vollen bakken ntie steeg baan pad stigen stien kuja polku""")
 )
 UNIT = listed("apt apartment suite ste flat apto appt")
 UNIT_IF_IN_ADDRESS = listed("""
     unit floor fl room rm building bldg block blk level lot no nr nº sector plot house piso planta depto dpto
-    andar sala int interno bât bâtiment étage etage wohnung whg top lok kat daire д дом кв корп офис #""")
+    andar sala int interno bât bâtiment étage etage wohnung whg top lok kat daire д дом кв корп офис стр к studio puerta edif appartamento piano bl sc ap #""")
 BOX = listed("box bp cp pmb psc cmr")
 POST_BOX = listed("postbox postfach postbus postboks postilokero apartado")
 BEFORE_BOX = listed("po p o gpo post office")
@@ -44,10 +48,14 @@ MILITARY_POST = listed("apo fpo dpo")
 PARTICLES = listed("""
     de del della delle dei degli di da do dos das du des la le les las los el al van von der den ten ter op aan am im
     sur sous upon nad pod u y i z bis г""")
+# The number after one of these is neither a house's nor a postcode.
+NUMBERED_THINGS = CUES["other"] | listed("""
+    chapter page figure table section step sprint phase top week day season episode round grade class stage tier
+    option rule article volume python java node windows ios android iphone""")
 # A full stop after one of these does not end the sentence.
 ABBREVIATIONS = listed("""
     st rd ave blvd dr ln ct pl sq hwy str av avda bd ul al jl apt apto appt ste fl rm bldg no nr mt ft cad cd sok sk
-    mah rkp mnt lok int dpto ул пр вул кв корп λεωφ""")
+    jr sr mah depto nám gg edif bl sc ap os пер наб бул алл стр ст rkp mnt lok int dpto ул пр вул кв корп λεωφ""")
 # Words that are never part of a place's name unless a street word follows.
 STOP_WORDS = listed("""
     a about after again all also an and any are around as ask at be because been before behind best between but by call
@@ -58,4 +66,5 @@ STOP_WORDS = listed("""
     tomorrow tonight too two under until up us was way we were what when where which while who why will with would
     yesterday yet you your monday tuesday wednesday thursday friday saturday sunday january february march april june
     july august september october november december i'm i'll i'd i've it's we're we'll that's don't
-    und ist bitte danke ich wir et est merci je por con gracias""")
+    order invoice ticket tracking serial version build ref refs rfc iso issue error total amount quantity qty id
+    und ist bitte danke ich wir et merci je por con gracias""")

@@ -44,7 +44,7 @@ CUES = {
         order orders invoice ticket tracking shipment parcel booking reservation confirmation receipt reference ref
         transaction txn case issue bug pr po sku isbn ean upc gtin part model serial version release build commit sha
         hash checksum revision run job pid port line timestamp ts epoch time date seed count total amount balance
-        price cost size offset limit flight item product batch lot request trace quote claim doi cve error
+        price cost size offset limit flight item product batch lot request trace quote claim doi cve error aws_account
         bestellung bestellnummer rechnung rechnungsnummer auftrag commande facture pedido factura ordine fattura
         заказ 注文 订单 주문"""),
 }
@@ -69,6 +69,6 @@ LIST_FILLERS = listed("or and also home work office evenings alt oder und ou et 
 
 MEASURES = listed("""
     ms ns sec secs second seconds min mins minute minutes hour hours hr hrs day days week weeks month months year
-    years am pm k kb mb gb tb byte bytes bit bits km kg cm mm mile miles meter meters metre metres feet foot ft yard
+    years night nights am pm k kb mb gb tb byte bytes bit bits km kg cm mm mile miles meter meters metre metres feet foot ft yard
     yards block blocks percent times rows records lines tokens users people items units points steps views requests
-    files downloads followers customers visitors residents dollars euros pounds yen usd eur gbp jpy inr chf uhr""")
+    files installs downloads followers customers visitors residents dollars euros pounds yen usd eur gbp jpy inr chf uhr""")

@@ -1,0 +1,118 @@
+"""How much redaction removes, how much it keeps, and how long it takes.
+
+python -m benchmarks.redaction [DATA] [--names]
+"""
+
+import argparse
+import json
+import re
+import statistics
+import time
+import zlib
+from collections import Counter
+from pathlib import Path
+
+from governance.redaction import DEFAULT_KINDS, PLACEHOLDER, Redactor, Rules
+from tests.redaction.awkward import awkward_texts
+
+IDENTIFIERS = {
+    *("CREDIT_CARD", "EMAIL_ADDRESS", "IBAN_CODE", "PHONE_NUMBER"),
+    *("STREET_ADDRESS", "US_DRIVER_LICENSE", "US_SSN", "ZIP_CODE"),
+}
+WORD = re.compile(r"\w+")
+
+
+def is_held_out(row: dict) -> bool:
+    """Half of the templates. The detectors were written without sight of them."""
+    template = row["text"]
+    for span in reversed(row["spans"]):
+        template = f"{template[: span['start']]}<{span['type']}>{template[span['end'] :]}"
+    return zlib.crc32(template.lower().encode()) % 2 == 1
+
+
+def removed_offsets(redactor: Redactor, text: str) -> set[int]:
+    """Lines up what is left with the original, so that only the public result is measured."""
+    kept = [re.escape(part) for part in PLACEHOLDER.split(redactor.text(text).text)]
+    match = re.fullmatch("(.+?)".join(kept), text, re.DOTALL)
+    assert match
+    return {offset for group in range(1, len(kept)) for offset in range(*match.span(group))}
+
+
+def report_labelled(title: str, redactor: Redactor, rows: list[dict], types: set[str]) -> None:
+    total: Counter[str] = Counter()
+    good: Counter[str] = Counter()
+    for row in rows:
+        text, removed = row["text"], removed_offsets(redactor, row["text"])
+        labelled, targeted = set(), set()
+        for span in row["spans"]:
+            offsets = {offset for offset in range(span["start"], span["end"]) if text[offset].isalnum()}
+            labelled |= offsets
+            if span["type"] in types:
+                targeted |= offsets
+                total.update([span["type"], "all spans removed whole"])
+                good.update([span["type"], "all spans removed whole"] if offsets <= removed else [])
+        for word in WORD.finditer(text):
+            for name, excluded in (("unlabelled words kept", labelled), ("words of no targeted type kept", targeted)):
+                if word.start() not in excluded:
+                    total[name] += 1
+                    good[name] += word.start() not in removed
+    print(f"\n{title} ({len(rows)} texts)")
+    for name in sorted(total):
+        print(f"  {name:32} {good[name]:6} of {total[name]:6}  {good[name] / total[name]:.1%}")
+
+
+def report_harmless(title: str, redactor: Redactor, texts: list[str]) -> None:
+    results = [redactor.text(text) for text in texts]
+    words = sum(len(WORD.findall(text)) for text in texts)
+    kept = sum(len(WORD.findall(PLACEHOLDER.sub(" ", result.text))) for result in results)
+    kinds = Counter(mark.kind for result in results for mark in result.marks)
+    print(f"{title}: {kept} of {words} words kept ({kept / words:.3%}); removed: {dict(kinds)}")
+
+
+def milliseconds(redactor: Redactor, text: str) -> float:
+    started = time.thread_time()
+    redactor.text(text)
+    return (time.thread_time() - started) * 1000
+
+
+def report_time(title: str, redactor: Redactor, texts: list[str]) -> None:
+    times = sorted(milliseconds(redactor, text) for text in texts)
+    print(f"{title}: median {statistics.median(times):.2f} ms, 95th percentile {times[len(times) * 95 // 100]:.2f} ms,", end=" ")
+    print(f"worst {times[-1]:.1f} ms")
+
+
+def chat_turns(data: Path) -> list[str]:
+    conversations = [item["conversation"] for item in json.loads((data / "locomo/locomo-dev.json").read_text())]
+    sessions = [part for conversation in conversations for part in conversation.values() if isinstance(part, list)]
+    return [turn["text"] for session in sessions for turn in session]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--names", action="store_true", help="measure names and IP addresses instead")
+    arguments = parser.parse_args()
+    rows = [json.loads(line) for line in (arguments.data / "pii/presidio-synth.jsonl").read_text().splitlines()]
+    held_out = [row for row in rows if is_held_out(row)]
+    turns = chat_turns(arguments.data)
+
+    if arguments.names:
+        redactor = Redactor(Rules(kinds=DEFAULT_KINDS | {"name", "ip"}), b"benchmark")
+        report_labelled("Held-out templates", redactor, held_out, IDENTIFIERS | {"PERSON", "IP_ADDRESS"})
+        report_time("Chat turns", redactor, turns[:100])
+        return
+
+    redactor = Redactor(Rules(), b"benchmark")
+    report_labelled("Development templates", redactor, [row for row in rows if not is_held_out(row)], IDENTIFIERS)
+    report_labelled("Held-out templates", redactor, held_out, IDENTIFIERS)
+    print()
+    report_harmless("LoCoMo", redactor, turns)
+    report_harmless("Agent instructions", redactor, [p.read_text() for p in (arguments.data / "instructions").iterdir()])
+    report_time("Chat turns", redactor, turns)
+    report_time("Texts with an identifier", redactor, [row["text"] for row in rows if redactor.text(row["text"]).marks])
+    for length in (8_000, 32_000):
+        report_time(f"{length} awkward characters", redactor, list(awkward_texts(length)))
+
+
+if __name__ == "__main__":
+    main()

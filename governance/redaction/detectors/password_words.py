@@ -1,0 +1,98 @@
+"""How secrets are introduced, and what is written in their place without being one."""
+
+import re
+
+from governance.redaction.detectors.vocabulary import listed
+from governance.redaction.placeholders import MASK
+
+# Read on lower-cased text. Anything may be a password, whereas a token has to look like one.
+LABEL = re.compile(
+    r"""(?=[abcdfghjklmnopstuvwпパ暗密비])(?:
+      (?P<phrase>pass[ ]?phrase|(?:seed|recovery|secret)[ _]phrase|mnemonic)
+    | (?P<password>pass[ ]?word|passwd|passcode|(?<![a-z])(?:pwd|pw)|(?<=[_.-])pass|passwort|kennwort|mot[ ]de[ ]passe
+        |contraseña|contrasena|senha|wachtwoord|lösenord|passord|adgangskode|salasana|hasło|heslo|jelszó|пароль
+        |パスワード|密码|密碼|비밀번호)
+    | (?P<pin>(?<![a-z])(?:pin|otp|puk)(?:[ _-]?(?:code|number))?|geheimzahl|暗証番号
+        |(?:door|gate|alarm|access|verification|recovery|backup|unlock|lock|safe|one-time|2fa|mfa|login)[ _]code)
+    | (?P<token>secret|token|key|credentials?|(?<![a-z])(?:pass|auth|sig|creds|clave)|bearer|signature
+        |cookie|sess(?:ion)?id(?==)|密钥)
+    )(?![a-zà-ÿ])""",
+    re.VERBOSE,
+)
+# A search for these is ten times cheaper than one for LABEL.
+HINTS = (
+    *("pass", "pw", "phrase", "mnemonic", "pin", "otp", "puk", "code", "secret", "token", "key", "cred", "auth"),
+    *("sig", "bearer", "cookie", "sess", "wort", "woord", "contrase", "senha", "kode", "salasana"),
+    *("heslo", "clave", "geheim"),
+)
+ASSIGNS = re.compile(
+    r"(?:[_-]?(?:\d|value|prod|dev|base))?\\?[\"'`\]*]{0,2}[ \t]{0,20}(?::=|=>|[:=](?![:=])|>)\**(?:[ \t]{0,20}\n\s{0,20}(?=\S*\d\S*[ \t]*(?:\n|$))|[ \t]{0,20})"
+)
+SAYS = re.compile(
+    r"""(?:'s|(?:[ ](?:for|to|on|of|at|für|pour|para|de|del|du|do|da|voor|от)(?:[ ][^\s,;:]{1,40}){1,5}?)?
+    (?:[ ](?:is|was|will[ ]be|should[ ]be|remains|ist|lautet|est|es|è|é|är|er|to|-|->|—)(?=[\s:])|[ ]?[:=])
+    (?:[ ](?:now|still|just|currently|set[ ]to|(?:changed|reset)[ ]to))?)[:,]?\s{1,4}
+    |[ ](?:has|have)[ ]been[ ](?:re)?(?:set|changed)[ ]to[ ]|\?\s(?:[\w]{1,12}:[ ])?(?:it's|it[ ]is)[ ]|[はが是为는은][ :]?""",
+    re.VERBOSE,
+)
+FOLLOWS = re.compile(r"[ ]{1,4}")
+DIGRESSES = re.compile(r"(?:,|[ ](?:i|we|you|he|she|they|that|which))(?:[ ][^\s.]{1,20}){1,6}?[ ](?:is|was):?[ ]")
+QUOTED = re.compile(r"""\\?(["'`«「])((?:\\[^"'\n]|\\["'](?![\s,}]|$)|(?!\1)[^\n\\»」]){1,500})\\?(?:\1|[»」])""")
+BARE = re.compile(
+    rf"(?:(?!</|[\"']>|\)\]|&\w+=|;[\w ]+=|\\n|[\"'],|,\w+=)[^\s\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7af{MASK}])+"
+)
+WORDS = re.compile(r"[A-Za-z]{2,12}(?: [a-z]{2,12}){2,23}")
+CLAUSE_END = re.compile(r"[.,;!)\"']*(?:[ \t]*(?:\n|$)|(?<=[.,;!])\s| (?:and|but|so|if|for|btw|und|et|y) )")
+CODE = re.compile(
+    r"""[A-Za-z_][\w.]*[(\[](?:[\"')\]]|[A-Za-z_.]*(?:[)\],=(]|$)).* | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+[!;]?
+    | [A-Za-z_]\w*[._][\w.]+[(\[].* | [rbf][\"'].* | \(?\[.* | (?:self|this|settings|config|env|args)\.[\w.]+
+    | [A-Z]+(?:_[A-Z]+)+
+    | [~.]{0,2}/[\w.-]+/[\w./-]* | \w+://.* | [{\[(|>]+ | --?[a-z-]+ | [A-Za-z]+<.*
+    | (?i:[a-z_]*(?:password|passwd|pwd|secret|token|key|hash)[a-z_]*)""",
+    re.VERBOSE,
+)
+NOT_SECRET = re.compile(
+    r"v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d.*|\d+(?:st|nd|rd|th|[smhd]|\+|%|-[a-z-]+)|(?i:(?:sha|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|ed|md|oauth)-?\d+\w{0,3}(?:-[a-z]{3})?)"
+)
+NOT_SECRET_KEY = re.compile(
+    r"(?:public|pub|primary|foreign|cache|sort|partition|idempotency|object|row|issue|project|page|next|s3|routing)[ _-]?$"
+)
+# What is said about a password, or typed in code, without being one.
+ORDINARY = listed("""
+    a an the not no too very so also only always never often still just that this it in on at of for to with from by
+    as my your his her our their its one what where when how why being about over under same different wrong right
+    correct incorrect invalid valid weak strong long short empty blank null none nil true false undefined str string
+    int bool bytes text varchar any optional mandatory necessary secure insecure safe secret private public unknown
+    good bad fine ok okay new old due case easy hard simple complex important sent set reset kept known shown hidden
+    case-sensitive case-insensitive chosen lost gone stolen written given forgotten taken done broken unique sensitive temporary random available missing
+    there here up out now something anything whatever like more less longer shorter yes await self be use get make
+    log sign access unlock open all each every must should please see ask enter type click if and or but we you i
+    nicht falsch zu im abgelaufen trop dans incorrecta muy en un une la le el der die das""")
+OWNED = re.compile(r"\b(?:my|our|his|her) (?:\w+ )?$")
+PIN = re.compile(r"\d{3,4}[ -]\d{3,4}(?!\d)|(?=[A-Z-]{0,20}\d)[A-Z\d-]{4,24}[#*]?(?![\w.-]\w)")
+KIND_OF_KEY = re.compile(
+    r"(?:api|access|secret|private|license|licence|signing|encryption|master|account|auth|app|wifi)[ _-]?$"
+)
+INFLECTED = re.compile(r"[a-z]{2,}(?:ed|ing|ly|able|ible)")
+
+# Each has the secret as its one group, and a hint that makes the search worth its while.
+FIXED_FORMS = [
+    ("authorization", re.compile(r"(?i)authorization[\"']?[:=] ?[\"']?(?:basic|bearer|token|apikey) ([\w+/=.~-]{8,})")),
+    ("curl", re.compile(r"\s(?:-u|--user)[ =]?[\"']?[\w.@-]{1,64}:([^\s\"']{3,200})")),
+    ("mysql", re.compile(r"mysql\w{0,5} [^\n]{0,120}?(?<= )-p[\"']?([^\s\"']{3,200})")),
+    (" -p ", re.compile(r"(?:sshpass|docker login)[^\n]{0,80}? -p [\"']?([^\s\"']{3,200})")),
+    ("redis-cli", re.compile(r"redis-cli[^\n]{0,80}? -a [\"']?([^\s\"']{3,200})")),
+    ("identified by", re.compile(r"(?i)identified by [\"']([^\n\"']{1,200})")),
+    (
+        "password",
+        re.compile(
+            r"(?<!\S)[\"']?((?=\S{0,40}\d)[^\s\"']{6,64})[\"']? (?:is|as) (?:my|the|our|your) (?:\w+ )?password"
+        ),
+    ),
+    (
+        "/",
+        re.compile(
+            r"(?i)(?:login|log in|credentials|creds)[\w ]{0,30}?:? [\w.@-]{2,64} ?/ ?((?=\S{0,40}\d)\S{5,64}[^\s.,])"
+        ),
+    ),
+]
