@@ -61,6 +61,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=400)),
                 ("key", models.CharField(max_length=64)),
                 ("memory_count", models.PositiveIntegerField(default=0)),
+                ("message_count", models.PositiveIntegerField(default=0)),
             ],
             options={
                 "db_table": "ma_episode",
@@ -468,6 +469,43 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, related_name="entities", to="governance.scope"
             ),
         ),
+        migrations.CreateModel(
+            name="Submission",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("next_position", models.PositiveIntegerField()),
+                ("end_position", models.PositiveIntegerField()),
+                ("actor", models.JSONField(default=dict)),
+                ("tags", models.JSONField(default=list)),
+                ("metadata", models.JSONField(default=dict)),
+                ("valid_to", models.DateTimeField(null=True)),
+                ("marks", models.JSONField(default=list)),
+                (
+                    "episode",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="submissions", to="governance.episode"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_submission",
+            },
+        ),
         migrations.AddField(
             model_name="scope",
             name="tenant",
@@ -537,6 +575,8 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(blank=True, max_length=400)),
                 ("content", models.TextField()),
+                ("marks", models.JSONField(default=list)),
+                ("fingerprint", models.CharField(blank=True, max_length=64)),
                 ("said_at", models.DateTimeField()),
                 (
                     "episode",
