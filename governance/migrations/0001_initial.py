@@ -809,6 +809,7 @@ class Migration(migrations.Migration):
                 ("fingerprint", models.CharField(blank=True, max_length=64)),
                 ("upload_salt", models.CharField(blank=True, max_length=64)),
                 ("total", models.PositiveBigIntegerField(default=0)),
+                ("position", models.PositiveBigIntegerField(default=0)),
                 ("read", models.PositiveBigIntegerField(default=0)),
                 ("stored", models.PositiveBigIntegerField(default=0)),
                 ("duplicates", models.PositiveBigIntegerField(default=0)),
