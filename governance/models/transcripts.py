@@ -11,6 +11,7 @@ class Episode(TenantRow):
     name = models.CharField(max_length=400)  # the caller's id, redacted
     key = digest()  # of the caller's id as given, which the name may no longer tell apart
     memory_count = models.PositiveIntegerField(default=0)
+    message_count = models.PositiveIntegerField(default=0)
 
     class Meta:
         db_table = "ma_episode"
@@ -26,9 +27,27 @@ class Message(TenantRow):
     role = models.CharField(max_length=16)
     source = models.CharField(max_length=16, choices=Source)
     name = models.CharField(max_length=400, blank=True)
-    content = models.TextField()
+    content = models.TextField()  # empty once erased or past its retention
+    marks = models.JSONField(default=list)  # the kind, placeholder and keyed digest of each redacted value
+    fingerprint = digest(blank=True)  # recognises it in a later copy of the transcript
     said_at = models.DateTimeField()
 
     class Meta:
         db_table = "ma_message"
         constraints = [models.UniqueConstraint(fields=["episode", "position"], name="ma_message_position")]
+
+
+class Submission(TenantRow):
+    """The messages of one retain call that are still to be read, and what their memories are to carry."""
+
+    episode = models.ForeignKey(Episode, models.CASCADE, related_name="submissions")
+    next_position = models.PositiveIntegerField()
+    end_position = models.PositiveIntegerField()
+    actor = models.JSONField(default=dict)
+    tags = models.JSONField(default=list)
+    metadata = models.JSONField(default=dict)
+    valid_to = models.DateTimeField(null=True)
+    marks = models.JSONField(default=list)
+
+    class Meta:
+        db_table = "ma_submission"

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from governance.formation.extract.records import Excerpt, Extracted, Fact, least_trusted
 from governance.language.dates import Period, periods
-from governance.language.entities import entities
 
 
 def compose(
@@ -21,7 +20,6 @@ def compose(
         speaker=latest.speaker,
         observed_at=latest.message.at,
         spans=[each.span for each in evidence],
-        entities=entities(text),
         facts=facts,
         dates=[(period.start, period.end) for period in named],
     )

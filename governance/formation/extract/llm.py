@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -11,12 +11,13 @@ from governance.formation.extract.facts import stated_fact
 from governance.formation.extract.reading import Sentence
 from governance.formation.extract.records import Dropped, Excerpt, Extracted, Extraction, Fact, Reason, Span
 from governance.inference.chat import ChatModel
+from governance.inputs import Name
 from governance.language.entities import entities
 from governance.language.words import words
 
 BATCH_CHARACTERS = 6000
 CONTEXT_SENTENCES = 4
-LEAST_SUPPORT = 0.6  # the share of a memory's words that its evidence must hold
+LEAST_SUPPORT = 0.6  # the share of a memory's words that its evidence must hold; one other word is always allowed
 
 INSTRUCTIONS = """\
 You choose what an assistant should remember from a conversation. You get numbered sentences, one JSON object a line.
@@ -28,14 +29,13 @@ speaker's words and language. Keep time phrases such as "last week", and placeho
 In "evidence", list the numbers of all the sentences that the memory rests on. Add nothing that they do not say.
 Importance runs from 1 (trivia) to 5 (vital). If nothing is worth keeping, return an empty list."""
 
-Term = Annotated[str, Field(min_length=1, max_length=100)]
 _REPORTING = frozenset(words("user assistant said says mentioned stated"))
 
 
 class ProposedFact(BaseModel):
-    subject: Term
-    predicate: Term
-    object: Term
+    subject: Name
+    predicate: Name
+    object: Name
 
 
 class Proposal(BaseModel):
@@ -96,7 +96,9 @@ def _is_supported(text: str, evidence: list[Excerpt], batch: list[Excerpt]) -> b
     """Most of its words and all of its numbers are in the evidence, and each of its names is in the conversation."""
     claimed = set(words(text)) - _REPORTING
     missing = claimed - _terms(evidence)
-    if not claimed or len(missing) > (1 - LEAST_SUPPORT) * len(claimed):
+    if claimed.isdisjoint(word for each in evidence for word in words(each.text)):
+        return False
+    if len(missing) > max(1, (1 - LEAST_SUPPORT) * len(claimed)):
         return False
     if any(not word.isalpha() and not word.replace("-", "").isalpha() for word in missing):
         return False
@@ -113,4 +115,4 @@ def _memory(proposal: Proposal, evidence: list[Excerpt], owner: str) -> Extracte
     # Only a plain statement may retire an older memory, never the model's reading of one.
     if len(evidence) == 1 and (stated := stated_fact(evidence[0], owner)):
         facts = [stated]
-    return compose(proposal.text, evidence, proposal.type, (proposal.importance - 0.5) / 5, facts)
+    return compose(proposal.text.replace("\0", ""), evidence, proposal.type, (proposal.importance - 0.5) / 5, facts)

@@ -15,7 +15,8 @@ from governance.language.words import words
 
 LONGEST_MEMORY = 500
 DETAIL_ABOVE = 0.1  # a sentence too slight to stand alone may still add to the one before it
-MOST_FROM_OTHERS = 5  # memories from one message, apart from a user's own words
+MOST_FROM_USER = 200  # memories from one message
+MOST_FROM_OTHERS = 5
 LONGEST_BARE_ANSWER = 6  # words
 IMPORTANCE = {"procedural": 0.7, "semantic": 0.6, "episodic": 0.5}
 
@@ -106,8 +107,9 @@ def _continues(group: Group, following: Group) -> bool:
 
 
 def _without_minor(groups: list[Group], report: Extraction) -> list[Group]:
-    others = [group for group in groups if group.sentences[0].source != "user"]
-    minor = sorted(others, key=lambda group: -group.worth.score)[MOST_FROM_OTHERS:]
+    best_first = sorted(groups, key=lambda group: -group.worth.score)
+    minor = [group for group in best_first if group.sentences[0].source == "user"][MOST_FROM_USER:]
+    minor += [group for group in best_first if group.sentences[0].source != "user"][MOST_FROM_OTHERS:]
     for group in minor:
         for sentence in group.sentences:
             report.drop(sentence, Reason.MINOR)

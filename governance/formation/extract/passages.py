@@ -81,6 +81,11 @@ def passages(message: Message, position: int) -> Iterator[tuple[Excerpt, Reason 
             yield passage, None
 
 
+def without_insertions(content: str) -> str:
+    """Less the cards and reminders that a harness puts in, which differ between copies of one conversation."""
+    return _MARKED.sub(lambda match: match[0] if match["tag"] else "", content).strip()
+
+
 def _split_at_tags(whole: Excerpt) -> Iterator[tuple[Excerpt, Reason | None]]:
     done = 0
     for match in _MARKED.finditer(whole.text):

@@ -68,7 +68,6 @@ class Extracted:
     speaker: str
     observed_at: datetime
     spans: list[Span]
-    entities: list[str]
     facts: list[Fact]
     dates: list[tuple[datetime, datetime]]  # the periods that the text names; each end is exclusive
 

@@ -133,7 +133,6 @@ def test_a_memory_names_its_speaker_its_date_and_what_its_pronouns_mean():
     [memory] = extract([said("Hey! I adopted a dog in Leeds yesterday. He is called Rex.", name="Ana")]).memories
     assert memory.text == "Ana: I adopted a dog in Leeds yesterday (2026-03-03). He is called Rex."
     assert memory.dates == [(datetime(2026, 3, 3, tzinfo=UTC), datetime(2026, 3, 4, tzinfo=UTC))]
-    assert {"Ana", "Leeds", "Rex"} <= set(memory.entities)
 
 
 def test_a_bare_answer_keeps_its_question_and_the_questions_trust():

@@ -1,0 +1,160 @@
+"""The worker's half of retain: a slice of messages at a time, through the extractor and the write path."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+
+import regex
+from django.db import transaction
+from django.db.models import F
+
+from governance import limits
+from governance.access.principals import Principal, for_ref
+from governance.formation import extract
+from governance.formation.drafts import Draft, identity_of, prepare_all
+from governance.formation.extract.records import Dropped
+from governance.formation.inputs import Write
+from governance.formation.retain.report import extended
+from governance.formation.saving import save
+from governance.hashing import keyed_digest
+from governance.inference.chat import configured_chat
+from governance.inputs import parse
+from governance.language.words import PLACEHOLDER
+from governance.lifecycle import jobs
+from governance.models import Job, Message, Recall, RecallHit, Scope, ScopeKind, Submission
+
+SLICE_MESSAGES = 40
+SLICE_CHARACTERS = 20_000
+CONTEXT_MESSAGES = 12
+RECENT = timedelta(days=1)
+RECENT_RECALLS = 500
+RECALLS_COMPARED = 20
+
+
+@dataclass(frozen=True)
+class Slice:
+    submission: Submission
+    messages: list[Message]  # after a few earlier ones, as context
+    end: int
+    drafts: list[Draft]
+    dropped: list[Dropped]
+
+
+def extract_slice(job: Job) -> jobs.Again | None:
+    submission = Submission.objects.select_related("episode__scope").filter(id=job.arguments["submission"]).first()
+    if submission is None:  # an earlier delivery finished it, or the episode was erased
+        job.refresh_from_db()
+        job.result["erased"] = job.progress != job.total
+        return None
+    principal = for_ref(job.tenant, job.requested_by)
+    piece = read_slice(principal, submission)
+    for draft in piece.drafts:
+        draft.batch = job.id
+    with transaction.atomic():
+        if not claim(piece):
+            return jobs.AGAIN
+        saved = save(principal, piece.drafts) if piece.drafts else []
+        job.refresh_from_db()
+        result = extended(job.result, saved, piece.dropped, [each.position for each in piece.messages])
+        jobs.report(job, progress=job.progress + piece.end - submission.next_position, result=result)
+    return jobs.AGAIN if piece.end < submission.end_position else None
+
+
+def read_slice(principal: Principal, submission: Submission) -> Slice:
+    """Unsaved drafts from the submission's next messages. It runs models, so not inside a transaction."""
+    messages, end = _next_messages(submission)
+    found = extract.extract(
+        [extract.Message(each.role, each.content, each.said_at, each.name) for each in messages],
+        start=sum(each.position < submission.next_position for each in messages),
+        recalled=_recently_recalled(principal, submission),
+        owner="user" if submission.episode.scope.kind == ScopeKind.USER else "",
+        chat=configured_chat(),
+    )
+    drafts = prepare_all(principal, [_write(memory, submission) for memory in found.memories], inferred_facts=True)
+    for draft, memory in zip(drafts, found.memories, strict=True):
+        _attach(draft, memory, messages, submission)
+    return Slice(submission, messages, end, drafts, found.dropped)
+
+
+def claim(piece: Slice) -> bool:
+    """Mark the slice as read, in the transaction that saves its drafts. The last one deletes the submission.
+
+    False if another delivery has saved it, or any of it was erased, since it was read.
+    """
+    submission = piece.submission
+    # Locks the scope as `lock_scopes` does, but it may be gone.
+    Scope.objects.filter(id=submission.episode.scope_id).update(revision=F("revision") + 1)
+    contents = {message.id: message.content for message in piece.messages}
+    if contents != dict(Message.objects.filter(id__in=contents).values_list("id", "content")):
+        return False
+    unread = Submission.objects.filter(id=submission.id, next_position=submission.next_position)
+    return bool(unread.update(next_position=piece.end) if piece.end < submission.end_position else unread.delete()[0])
+
+
+def _next_messages(submission: Submission) -> tuple[list[Message], int]:
+    """The slice, after a few messages of context, and the position at which it ends."""
+    first = submission.next_position
+    end = min(first + SLICE_MESSAGES, submission.end_position)
+    stored = submission.episode.messages.filter(position__gte=first - CONTEXT_MESSAGES, position__lt=end)
+    messages, size = [], 0
+    for message in stored.order_by("position"):
+        if size > SLICE_CHARACTERS:
+            return messages, message.position
+        messages.append(message)
+        size += len(message.content) if message.position >= first else 0
+    return messages, end
+
+
+def _recently_recalled(principal: Principal, submission: Submission) -> list[str]:
+    """What this caller was shown for this scope or actor. Most callers leave the card out of their transcripts."""
+    period = (submission.created_at - RECENT, submission.created_at)
+    recalls = Recall.objects.filter(tenant=principal.tenant, created_at__range=period, reader=principal.ref)
+    latest = recalls.order_by("-created_at").values_list("id", "scopes", "actor")[:RECENT_RECALLS]
+    related = [
+        recall_id
+        for recall_id, scopes, actor in latest
+        if str(submission.episode.scope_id) in scopes or actor == submission.actor
+    ]
+    hits = RecallHit.objects.filter(recall_id__in=related[:RECALLS_COMPARED])
+    return list(dict.fromkeys(hits.order_by("rank").values_list("memory__text", flat=True)[: limits.K]))
+
+
+def _write(memory: extract.Extracted, submission: Submission) -> Write:
+    write = parse(
+        Write,
+        {
+            "text": memory.text,
+            "scope": submission.episode.scope.name,
+            "episode": submission.episode.name[: limits.NAME_CHARS],
+            "type": memory.type,
+            "source": memory.source,
+            "importance": memory.importance,
+            "observed_at": memory.observed_at,
+            "valid_to": submission.valid_to and max(submission.valid_to, memory.observed_at),
+            "speaker": memory.speaker or None,
+            "facts": [asdict(fact) for fact in memory.facts],
+        },
+    )
+    dates = [f"{start.date()}/{(end - timedelta(days=1)).date()}" for start, end in memory.dates]
+    # These were checked as they were sent. Placeholders may have made them longer since.
+    write.tags, write.metadata = submission.tags, ({"dates": dates} if dates else {}) | submission.metadata
+    return write
+
+
+def _attach(draft: Draft, memory: extract.Extracted, messages: Sequence[Message], submission: Submission) -> None:
+    """Give the draft what a direct write of the raw text would have had, and its evidence."""
+    stored, episode = draft.memory, submission.episode
+    known = {mark["placeholder"]: mark for span in memory.spans for mark in messages[span.position].marks}
+    in_text = [known[each] for each in regex.findall(PLACEHOLDER, stored.text) if each in known]
+    if in_text:
+        words = unicodedata.normalize("NFC", stored.text).split()
+        stored.content_hash = keyed_digest(stored.tenant_id, words, [mark["digest"] for mark in in_text])
+    for field, marks in (("text", in_text), ("metadata", submission.marks)):
+        stored.redactions += [{"field": field, "kind": m["kind"], "placeholder": m["placeholder"]} for m in marks]
+        draft.digests.update(mark["digest"] for mark in marks)
+
+    draft.episode = (episode.key, episode.name)
+    stored.identity = identity_of(stored, draft.scope, episode.key)
+    draft.actor = submission.actor
+    draft.spans = [{"message": messages[at].position, "start": start, "end": end} for at, start, end in memory.spans]
