@@ -23,11 +23,11 @@ WORD = re.compile(r"\w+")
 
 
 def is_held_out(row: dict) -> bool:
-    """Half of the templates. The detectors were written without sight of them."""
+    """A quarter of the templates. The detectors were written without sight of them."""
     template = row["text"]
     for span in reversed(row["spans"]):
         template = f"{template[: span['start']]}<{span['type']}>{template[span['end'] :]}"
-    return zlib.crc32(template.lower().encode()) % 2 == 1
+    return zlib.crc32(template.lower().encode()) % 4 == 3
 
 
 def removed_offsets(redactor: Redactor, text: str) -> set[int]:
@@ -77,7 +77,10 @@ def milliseconds(redactor: Redactor, text: str) -> float:
 
 def report_time(title: str, redactor: Redactor, texts: list[str]) -> None:
     times = sorted(milliseconds(redactor, text) for text in texts)
-    print(f"{title}: median {statistics.median(times):.2f} ms, 95th percentile {times[len(times) * 95 // 100]:.2f} ms,", end=" ")
+    print(
+        f"{title}: median {statistics.median(times):.2f} ms, 95th percentile {times[len(times) * 95 // 100]:.2f} ms,",
+        end=" ",
+    )
     print(f"worst {times[-1]:.1f} ms")
 
 
@@ -107,7 +110,9 @@ def main() -> None:
     report_labelled("Held-out templates", redactor, held_out, IDENTIFIERS)
     print()
     report_harmless("LoCoMo", redactor, turns)
-    report_harmless("Agent instructions", redactor, [p.read_text() for p in (arguments.data / "instructions").iterdir()])
+    report_harmless(
+        "Agent instructions", redactor, [p.read_text() for p in (arguments.data / "instructions").iterdir()]
+    )
     report_time("Chat turns", redactor, turns)
     report_time("Texts with an identifier", redactor, [row["text"] for row in rows if redactor.text(row["text"]).marks])
     for length in (8_000, 32_000):

@@ -2,11 +2,15 @@
 
 UNITS = [
     *"1-.@A a+(\n\u200b漢１é",
-    *("1 ", "1-", "1.", "12 ", "1234 ", "4111-", "+1 ", "+1", "(1)", "a.", "a@", "a@a.", "a-", "A1", "A1 ", "Aa ", "aA1"),
-    *("DE12 ", "DE89", "1 Aa ", "1 Aa, ", "Aa 1, ", "Aa, ", "1 Main St ", "Apt 1 ", "de ", "Aa de la ", "address: ", "市区1"),
+    *("1 ", "1-", "1.", "12 ", "1234 ", "4111-", "+1 ", "+1", "(1)", "a.", "a@", "a@a.", "a-", "A1", "A1 ", "Aa "),
+    *("aA1", "to Aa ", "at 1 1 "),
+    *("DE12 ", "DE89", "1 Aa ", "1 Aa, ", "Aa 1, ", "Aa, ", "1 Main St ", "Apt 1 ", "de "),
+    *("Aa de la ", "address: ", "市区1"),
     *("corner of A ", "lives at ", "password ", "password=", "password is ", "key=", "key='", "pin 1", "phone 123 "),
-    *("a://", "a://a:", "a://a:a@", "sk-", "eyJaaaaaaaa", "eyJaaaaaaaaa.", "$2a$", "::", "a:", "[A_1234]", "[A", "%40", " at a dot "),
-    *("-----BEGIN " + "PRIVATE KEY-----", "415-555-2671 ", "+44 20 7946 0958 ", "a@b.co ", "mysql ", "login ", "\\n", "\""),
+    *("a://", "a://a:", "a://a:a@", "sk-", "eyJaaaaaaaa", "eyJaaaaaaaaa.", "$2a$", "::", "a:", "[A_1234]", "[A"),
+    *("%40", " at a dot "),
+    *("-----BEGIN " + "PRIVATE KEY-----", "415-555-2671 ", "+44 20 7946 0958 ", "a@b.co "),
+    *("mysql ", "login ", "\\n", "\""),
 ]  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
-from governance.redaction.detectors.vocabulary import CUES, LABEL_FILLERS, LIST_FILLERS, WEAK_CUES
+from governance.redaction.detectors.vocabulary import CUES, LABEL_FILLERS, LIST_FILLERS, PLACES, WEAK_CUES
 from governance.redaction.folding import lower
 from governance.redaction.placeholders import MASK, Span
 
@@ -26,7 +26,8 @@ UNSPACED_CUE = re.compile(
 )
 SENTENCE_END = re.compile(r"[a-z]{4}[.!;]\s|\n\s*\n")
 PERSONAL = re.compile(
-    r"(?:^|[^\w ] ?|'s |\b(?:my|his|her|our|your|their|this|that|the|new|old|direct|best|meine|mon|mi|mio|meu|mijn|мой) )$",
+    r"(?:^|[^\w ] ?|'s |\b(?:my|his|her|our|your|their|this|that|the|new|old|direct|best"
+    r"|meine|mon|mi|mio|meu|mijn|мой) )$",
     re.IGNORECASE,
 )
 TRAILING_LABEL = re.compile(r" ?[(-]? ?| (?:is|was|as) (?:my|his|her|our|their|the|your) (?:\w+ )?")
@@ -93,7 +94,7 @@ class Context:
                 return None
             distance = sum(word not in LABEL_FILLERS for word in words(gap))
             limit = 6 if cue.strong and not SENTENCE_END.search(gap) else 2
-            if distance <= limit:
+            if distance <= limit and lower(self.text[cue.start : cue.end]) not in PLACES:
                 return self._sharpen(cue, start)
         return None
 

@@ -54,7 +54,8 @@ ISSUED = re.compile(
 # A value in groups, where letters may lead, mix with the digits or close it: "AB 12 34 56 C", "X1234567".
 VALUE = re.compile(
     r"""(?<![A-Za-z0-9])(?:[A-Z]{1,5}[ -])?\(?[A-Za-z]{0,9}\d[A-Za-z0-9*]{0,33}
-    (?:(?:[ ./-]|[ ]?\(|\)[ ./-]?|[ ]?/[ ]|[ ]-[ ])(?:[A-Z]{0,5}\d[A-Z0-9]{0,33}|[A-Z]{4}(?=[ ]\d)|[A-HJ-Z](?!'))(?![A-Za-z0-9])){0,9}
+    (?:(?:[ ./-]|[ ]?\(|\)[ ./-]?|[ ]?/[ ]|[ ]-[ ])
+       (?:[A-Z]{0,5}\d[A-Z0-9]{0,33}|[A-Z]{4}(?=[ ]\d)|[A-HJ-Z](?!'))(?![A-Za-z0-9])){0,9}
     (?:(?<=\([A0-9])\))?(?![A-Za-z0-9])""",
     re.VERBOSE,
 )
@@ -182,7 +183,7 @@ def _kind(value: str, cue: Cue | None, is_labelled: bool) -> str | None:
     if cue.kind == "card_code":
         return "card" if is_labelled and value.isdigit() and digits <= 4 else None
     if cue.kind == "postcode":
-        return "address" if is_labelled and len(value) <= 10 else None
+        return "address" if len(value) <= 10 and (is_labelled or digits >= 5) else None
     kind = "phone" if cue.kind == "number" else cue.kind
     is_certain = cue.strong and is_labelled
     if kind in ("phone", "card") and re.search(r"[A-Za-z]", re.sub(r"x\d+$", "", value)):

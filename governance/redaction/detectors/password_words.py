@@ -26,13 +26,15 @@ HINTS = (
     *("heslo", "clave", "geheim"),
 )
 ASSIGNS = re.compile(
-    r"(?:[_-]?(?:\d|value|prod|dev|base))?\\?[\"'`\]*]{0,2}[ \t]{0,20}(?::=|=>|[:=](?![:=])|>)\**(?:[ \t]{0,20}\n\s{0,20}(?=\S*\d\S*[ \t]*(?:\n|$))|[ \t]{0,20})"
+    r"(?:[_-]?(?:\d|value|prod|dev|base))?\\?[\"'`\]*]{0,2}[ \t]{0,20}(?::=|=>|[:=](?![:=])|>)\**"
+    r"(?:[ \t]{0,20}\n\s{0,20}(?=\S*\d\S*[ \t]*(?:\n|$))|[ \t]{0,20})"
 )
 SAYS = re.compile(
     r"""(?:'s|(?:[ ](?:for|to|on|of|at|für|pour|para|de|del|du|do|da|voor|от)(?:[ ][^\s,;:]{1,40}){1,5}?)?
     (?:[ ](?:is|was|will[ ]be|should[ ]be|remains|ist|lautet|est|es|è|é|är|er|to|-|->|—)(?=[\s:])|[ ]?[:=])
     (?:[ ](?:now|still|just|currently|set[ ]to|(?:changed|reset)[ ]to))?)[:,]?\s{1,4}
-    |[ ](?:has|have)[ ]been[ ](?:re)?(?:set|changed)[ ]to[ ]|\?\s(?:[\w]{1,12}:[ ])?(?:it's|it[ ]is)[ ]|[はが是为는은][ :]?""",
+    |[ ](?:has|have)[ ]been[ ](?:re)?(?:set|changed)[ ]to[ ]|\?\s(?:\w{1,12}:[ ])?(?:it's|it[ ]is)[ ]
+    |[はが是为는은][ :]?""",
     re.VERBOSE,
 )
 FOLLOWS = re.compile(r"[ ]{1,4}")
@@ -44,7 +46,8 @@ BARE = re.compile(
 WORDS = re.compile(r"[A-Za-z]{2,12}(?: [a-z]{2,12}){2,23}")
 CLAUSE_END = re.compile(r"[.,;!)\"']*(?:[ \t]*(?:\n|$)|(?<=[.,;!])\s| (?:and|but|so|if|for|btw|und|et|y) )")
 CODE = re.compile(
-    r"""[A-Za-z_][\w.]*[(\[](?:[\"')\]]|[A-Za-z_.]*(?:[)\],=(]|$)).* | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+[!;]?
+    r"""[A-Za-z_][\w.]*[(\[](?:[\"')\]]|[A-Za-z_.]*(?:[)\],=(]|$)).*
+    | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+[!;]?
     | [A-Za-z_]\w*[._][\w.]+[(\[].* | [rbf][\"'].* | \(?\[.* | (?:self|this|settings|config|env|args)\.[\w.]+
     | [A-Z]+(?:_[A-Z]+)+
     | [~.]{0,2}/[\w.-]+/[\w./-]* | \w+://.* | [{\[(|>]+ | --?[a-z-]+ | [A-Za-z]+<.*
@@ -52,22 +55,24 @@ CODE = re.compile(
     re.VERBOSE,
 )
 NOT_SECRET = re.compile(
-    r"v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d.*|\d+(?:st|nd|rd|th|[smhd]|\+|%|-[a-z-]+)|(?i:(?:sha|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|ed|md|oauth)-?\d+\w{0,3}(?:-[a-z]{3})?)"
+    r"v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d.*|\d+(?:st|nd|rd|th|[smhd]|\+|%|-[a-z-]+)"
+    r"|(?i:(?:sha|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|ed|md|oauth)-?\d+\w{0,3}(?:-[a-z]{3})?)"
 )
 NOT_SECRET_KEY = re.compile(
     r"(?:public|pub|primary|foreign|cache|sort|partition|idempotency|object|row|issue|project|page|next|s3|routing)[ _-]?$"
 )
 # What is said about a password, or typed in code, without being one.
 ORDINARY = listed("""
-    a an the not no too very so also only always never often still just that this it in on at of for to with from by
-    as my your his her our their its one what where when how why being about over under same different wrong right
-    correct incorrect invalid valid weak strong long short empty blank null none nil true false undefined str string
-    int bool bytes text varchar any optional mandatory necessary secure insecure safe secret private public unknown
-    good bad fine ok okay new old due case easy hard simple complex important sent set reset kept known shown hidden
-    case-sensitive case-insensitive chosen lost gone stolen written given forgotten taken done broken unique sensitive temporary random available missing
-    there here up out now something anything whatever like more less longer shorter yes await self be use get make
-    log sign access unlock open all each every must should please see ask enter type click if and or but we you i
-    nicht falsch zu im abgelaufen trop dans incorrecta muy en un une la le el der die das""")
+    a an the not no too very so also only always never often still just that this it in on at of for to with from
+    by as my your his her our their its one what where when how why being about over under same different wrong
+    right correct incorrect invalid valid weak strong long short empty blank null none nil true false undefined
+    str string int bool bytes text varchar any optional mandatory necessary secure insecure safe secret private
+    public unknown good bad fine ok okay new old due case easy hard simple complex important sent set reset kept
+    known shown hidden case-sensitive case-insensitive chosen lost gone stolen written given forgotten taken done
+    broken unique sensitive temporary random available missing there here up out now something anything whatever
+    like more less longer shorter yes await self be use get make log sign access unlock open all each every must
+    should please see ask enter type click if and or but we you i nicht falsch zu im abgelaufen trop dans
+    incorrecta muy en un une la le el der die das""")
 OWNED = re.compile(r"\b(?:my|our|his|her) (?:\w+ )?$")
 PIN = re.compile(r"\d{3,4}[ -]\d{3,4}(?!\d)|(?=[A-Z-]{0,20}\d)[A-Z\d-]{4,24}[#*]?(?![\w.-]\w)")
 KIND_OF_KEY = re.compile(
