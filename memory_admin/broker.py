@@ -19,12 +19,12 @@ class Channel(filesystem.Channel):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return folder
 
-    def _put(self, queue: str, payload: Any, **options: Any) -> None:
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:  # type: ignore[override]
         draft = self._folder(queue) / f"{time.time_ns()}-{uuid.uuid4().hex}.draft"
         draft.write_text(dumps(payload))
         draft.rename(draft.with_suffix(".message"))
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         for message in sorted(self._folder(queue).glob("*.message")):
             try:
                 taken = message.rename(message.with_suffix(f".{os.getpid()}"))

@@ -47,7 +47,7 @@ def json_response(body: Any, status: int = 200, content_type: str = "application
 class Router(ninja.Router):
     """Views return plain data, or a status and plain data. `response=` documents it, and tests hold them to it."""
 
-    def add_api_operation(self, path: str, methods: list[str], view_func: Callable[..., Any], **options: Any) -> None:  # type: ignore[override]
+    def add_api_operation(self, path: str, methods: list[str], view_func: Callable[..., Any], **options: Any) -> None:
         @wraps(view_func)
         def view(request: Request, **arguments: Any) -> HttpResponseBase:
             _refuse_unknown_parameters(request, view._ninja_operation)  # type: ignore[attr-defined]

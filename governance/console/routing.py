@@ -44,7 +44,7 @@ def page(route: str, name: str, *needs: Can, methods: Sequence[str] = GET) -> Ca
             principal.require(*needs)
             return view(request, principal, **arguments)
 
-        _register(route, name, login_required(for_members), needs, methods)  # type: ignore[type-var]
+        _register(route, name, login_required(for_members), needs, methods)
         return view
 
     return register

@@ -12,7 +12,7 @@ _CHOSEN = "tenant"
 
 
 def memberships_of(request: HttpRequest) -> QuerySet[Membership]:
-    members = Membership.objects.filter(user_id=request.user.pk, tenant__suspended=False)
+    members = Membership.objects.filter(user_id=str(request.user.pk), tenant__suspended=False)
     return members.select_related("tenant", "user").order_by("tenant__slug")
 
 

@@ -30,7 +30,7 @@ class _Slot(models.Expression):
         super().__init__(output_field=models.Field())
         self.places = [_Place(index) for index in range(start, start + count)]
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
         return f"({', '.join(['%s'] * len(self.places))})", self.places
 
 

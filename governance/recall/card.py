@@ -23,9 +23,9 @@ def card(hits: Sequence[dict[str, Any]], token_budget: int, preamble: Sequence[s
     """As many lines as fit, in order. One that is too long is cut short, and leaves room for those after it."""
     room = token_budget * _BYTES_A_TOKEN - len(_OPENING) - len(_CLOSING)
     lines = []
-    for line in preamble:
-        if (size := len(line.encode()) + 1) <= room // 2:
-            lines.append(line + "\n")
+    for given in preamble:
+        if (size := len(given.encode()) + 1) <= room // 2:
+            lines.append(given + "\n")
             room -= size
     for index, hit in enumerate(hits):
         share = room if index == len(hits) - 1 else max(room // 2, min(room, 600))

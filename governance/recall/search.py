@@ -83,7 +83,7 @@ def confirm(search: Search, ranked: Sequence[Ranked]) -> list[Hit]:
 
     by_id = {UUID(each.id): each for each in ranked}
     found = check(list(by_id))
-    hits = [
+    hits: list[Hit] = [
         found[key] | {"score": each.score, "evidence": each.evidence} for key, each in by_id.items() if key in found
     ]
     if rivals := {other for hit in hits for other in hit["conflicts_with"]}:

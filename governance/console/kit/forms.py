@@ -1,0 +1,38 @@
+"""Form pages."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from governance import limits
+from governance.errors import Conflict, Invalid, TooLarge
+
+
+def reason_field(label: str = "Reason", **options: Any) -> forms.CharField:
+    return forms.CharField(label=label, max_length=limits.REASON_CHARS, widget=forms.Textarea({"rows": 2}), **options)
+
+
+def bound(request: HttpRequest, form_class: type[forms.Form], **options: Any) -> Any:
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    return form_class(*posted, **options)
+
+
+def form_page(
+    request: HttpRequest,
+    title: str,
+    form: forms.Form,
+    act: Callable[[dict[str, Any]], HttpResponse],
+    *,
+    template: str = "kit/form.html",
+    **context: Any,
+) -> HttpResponse:
+    """Show a form, or `act` on its cleaned data. A refusal is shown on the form, with what was typed kept."""
+    if form.is_valid():
+        try:
+            return act(form.cleaned_data)
+        except (Invalid, Conflict, TooLarge) as refusal:
+            form.add_error(None, str(refusal))
+    return render(request, template, {"title": title, "form": form, **context}, status=422 if form.errors else 200)
