@@ -46,6 +46,7 @@ class Draft:
     vectors: dict[str, bytes] = field(default_factory=dict)
     findings: list[dict[str, Any]] = field(default_factory=list)  # why it is held
     spans: list[dict[str, int]] = field(default_factory=list)
+    opens_case: bool = True  # false if the caller puts a held memory in a case itself
     batch: UUID | None = None
     cause: UUID | None = None  # of the changes that saving makes to other memories, for `states.undo`
 
@@ -78,6 +79,11 @@ class _Redacting:
 def episode_reference(tenant: Tenant, given: str) -> tuple[str, str]:
     """The key that finds an episode by the caller's id, and the name to show for it."""
     return keyed_digest(tenant.id, "episode", given), redact_identifier(tenant, given)[:_COLUMN_CHARS]
+
+
+def content_hash_of(tenant_id: UUID, redacted_text: str, digests: list[str]) -> str:
+    """The digests tell apart values whose short placeholders happen to be the same."""
+    return keyed_digest(tenant_id, unicodedata.normalize("NFC", redacted_text).split(), digests)
 
 
 def identity_of(memory: Memory, scope: str, episode_key: str | None) -> str:
@@ -142,7 +148,7 @@ def _redacted(principal: Principal, write: Write, inferred_facts: bool) -> Draft
         valid_from=valid_from,
         valid_to=expires_at,
         expires_at=expires_at,
-        content_hash=keyed_digest(tenant.id, unicodedata.normalize("NFC", text).split(), digests),
+        content_hash=content_hash_of(tenant.id, text, digests),
         consolidated=write.type == MemoryType.EPISODIC,
     )
     facts = [_fact(memory, write.scope, each, redacting, inferred_facts) for each in write.facts]

@@ -184,7 +184,7 @@ def _follow_up(principal: Principal, saved: Saved) -> None:
     earlier = draft.memory.replaces
     if not saved.created:
         absorb(memory, draft)
-    elif memory.status in HELD:
+    elif memory.status in HELD and draft.opens_case:
         open_case(principal, QUEUE_OF_HELD[memory.status], [memory], draft.findings)
     if memory.status not in ONCE_TRUE or draft.findings:
         return

@@ -69,6 +69,8 @@ FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 # In the session, not a cookie, since a message may name a scope.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
+FILE_UPLOAD_HANDLERS = ["governance.transfer.uploads.EncryptingUploadHandler"]
+
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True  # so an installation needs no collectstatic step

@@ -28,7 +28,8 @@ def icon(name: str) -> SafeString:
 
 def badge(word: str, tone: str | None = None) -> SafeString:
     """For a status, source, type, queue or outcome."""
-    return format_html('<span class="badge {}">{}</span>', tone or _TONES.get(word, ""), str(word).replace("_", " "))
+    word = str(word).lower()
+    return format_html('<span class="badge {}">{}</span>', tone or _TONES.get(word, ""), word.replace("_", " "))
 
 
 def duration(seconds: float) -> str:
