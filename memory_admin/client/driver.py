@@ -9,7 +9,7 @@ from memory_admin.client import shapes
 from memory_admin.client.errors import MemoryAdminError, Refused
 from memory_admin.client.rest import Client, logger, scope_list
 from memory_admin.client.tools import TOOLS, Json, Tool, find_tool, forget_target
-from memory_admin.client.turns import MAX_TEXT_LENGTH
+from memory_admin.client.turns import MAX_QUERY_LENGTH
 
 
 def log_failure(error: MemoryAdminError) -> None:
@@ -51,7 +51,7 @@ class Driver:
         if not query.strip():
             return ""
         with self._surviving_failure():
-            query = query[-MAX_TEXT_LENGTH:]
+            query = query[-MAX_QUERY_LENGTH:]
             return self.client.recall(query, self.scopes, token_budget=self.token_budget, actor=self.actor)["card"]
         return ""
 

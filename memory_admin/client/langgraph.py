@@ -38,7 +38,7 @@ Namespace = tuple[str, ...]
 PLACE = "_langgraph"
 INDEXED = "_langgraph_indexed"
 MAX_HITS = 200
-SCOPES_PER_RECALL = 20
+SCOPES_PER_RECALL = 100
 COMPARISONS = {
     "$eq": operator.eq,
     "$ne": operator.ne,

@@ -6,7 +6,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 MemoryType = Literal["semantic", "episodic", "procedural", "working"]
 Source = Literal["user", "assistant", "tool", "web", "document", "email"]
 Outcome = Literal["helpful", "stale", "irrelevant", "harmful"]
-LinkKind = Literal["related_to", "caused_by", "derived_from"]
+LinkKind = Literal["related_to", "caused_by", "derived_from", "conflicts_with"]
 Time = datetime | str
 
 
@@ -60,6 +60,9 @@ class Write(WriteOptions):
 
 class RetainOptions(TypedDict, total=False):
     wait: bool
+    tags: list[str]
+    metadata: dict[str, Any]
+    valid_to: Time
     actor: Actor
 
 
@@ -99,18 +102,24 @@ class Memory(TypedDict):
     tags: list[str]
     metadata: dict[str, Any]
     importance: float
+    speaker: str | None
+    episode: str | None
+    created_at: str
     observed_at: str
     valid_from: str
     valid_to: str | None
     superseded_by: str | None
-    redactions: Any
-    case_id: NotRequired[str | None]
+    replaces: str | None
+    redactions: list[dict[str, str]]
+    facts: list[Fact]
+    links: list[Link]
+    conflicts_with: list[str]
+    case_id: str | None
 
 
 class Hit(Memory):
     score: float
     evidence: dict[str, float]
-    conflicts_with: list[str]
 
 
 class Recall(TypedDict):
@@ -119,10 +128,12 @@ class Recall(TypedDict):
     items: list[Hit]
 
 
-class Job(TypedDict, total=False):
+class Job(TypedDict):
     job_id: str
-    state: str
+    state: Literal["queued", "running", "done", "failed"]
+    error: str | None
     stored: list[dict[str, Any]]
+    duplicates: list[dict[str, Any]]
     held: list[dict[str, Any]]
     dropped: list[dict[str, Any]]
 
@@ -143,7 +154,7 @@ def write_notice(memory: Memory) -> str:
     """What became of a write, in words for a person or a model."""
     if is_held(memory):
         return (
-            f"Held for review ({memory['status']}, case {memory.get('case_id')}). "
+            f"Held for review ({memory['status']}, case {memory['case_id']}). "
             "It will not be recalled unless a reviewer approves it."
         )
     if memory["status"] != "active":

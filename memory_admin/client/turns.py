@@ -9,7 +9,8 @@ ChatMessage = Any
 """A dictionary with `role` and `content`, or an SDK's object with those attributes."""
 
 TEXT_PARTS = ("text", "input_text", "output_text")
-MAX_TEXT_LENGTH = 32_000
+MAX_QUERY_LENGTH = 32_000
+MAX_MESSAGE_LENGTH = 320_000
 
 
 def as_mapping(message: ChatMessage) -> Mapping[str, Any]:
@@ -42,7 +43,7 @@ def latest_prompt(messages: Iterable[ChatMessage]) -> str:
 def exchange(prompt: str, reply: str) -> list[Message]:
     """One turn as messages to retain. A text over the server's limit is sent in pieces."""
     return [
-        Message(role=role, content=text[start : start + MAX_TEXT_LENGTH])
+        Message(role=role, content=text[start : start + MAX_MESSAGE_LENGTH])
         for role, text in (("user", prompt), ("assistant", reply))
-        for start in range(0, len(text), MAX_TEXT_LENGTH)
+        for start in range(0, len(text), MAX_MESSAGE_LENGTH)
     ]

@@ -11,7 +11,7 @@ from memory_admin.client import shapes
 from memory_admin.client.claude_code.transcript import Bookmark, read_turns
 from memory_admin.client.errors import MemoryAdminError, Refused
 from memory_admin.client.rest import Client
-from memory_admin.client.turns import MAX_TEXT_LENGTH
+from memory_admin.client.turns import MAX_QUERY_LENGTH
 
 Json = dict[str, Any]
 
@@ -113,7 +113,7 @@ def _start(client: Client, event: Json, scopes: list[str], output: Json) -> None
 
 
 def _prompt(client: Client, event: Json, scopes: list[str], output: Json) -> None:
-    if query := event["prompt"].strip()[-MAX_TEXT_LENGTH:]:
+    if query := event["prompt"].strip()[-MAX_QUERY_LENGTH:]:
         _add_context(event, client.recall(query, scopes, token_budget=TOKEN_BUDGET, actor=_actor(event)), output)
     bookmark = Bookmark.load(event["session_id"])
     if job_id := bookmark.unreported_job:
