@@ -8,26 +8,56 @@ import json
 import re
 import statistics
 import time
-import zlib
 from collections import Counter
 from pathlib import Path
+
+from faker import Faker
 
 from governance.redaction import DEFAULT_KINDS, PLACEHOLDER, Redactor, Rules
 from tests.redaction.awkward import awkward_texts
 
 IDENTIFIERS = {
     *("CREDIT_CARD", "EMAIL_ADDRESS", "IBAN_CODE", "PHONE_NUMBER"),
-    *("STREET_ADDRESS", "US_DRIVER_LICENSE", "US_SSN", "ZIP_CODE"),
+    *("STREET_ADDRESS", "US_DRIVER_LICENSE", "US_SSN", "ZIP_CODE", "NATIONAL_ID", "PASSPORT"),
 }
 WORD = re.compile(r"\w+")
 
 
-def is_held_out(row: dict) -> bool:
-    """A quarter of the templates. The detectors were written without sight of them."""
-    template = row["text"]
-    for span in reversed(row["spans"]):
-        template = f"{template[: span['start']]}<{span['type']}>{template[span['end'] :]}"
-    return zlib.crc32(template.lower().encode()) % 4 == 3
+# Faker's locales. The address rules were written with examples from the first group, and with none from the second.
+KNOWN_LOCALES = """en_US en_GB en_CA en_AU en_IN en_NZ en_IE de_DE de_AT de_CH fr_FR fr_CA es_ES es_MX it_IT pt_BR pt_PT
+    nl_NL nl_BE sv_SE da_DK no_NO fi_FI pl_PL cs_CZ hu_HU ro_RO ru_RU id_ID ja_JP zh_CN ko_KR"""
+OTHER_LOCALES = "en_PH es_AR es_CL es_CO fr_CH el_GR hr_HR sk_SK sl_SI uk_UA he_IL th_TH zh_TW"
+# Model-written, and kept out of the detectors' development.
+SENTENCES = {
+    ("STREET_ADDRESS", "address"): [
+        "The courier could not find {} and gave up.",
+        "New tenant from 1 March: {}",
+        "agent: thanks, and where should the replacement go?\ncustomer: {}",
+        "Our records still show {}, which is out of date.",
+    ],
+    ("PHONE_NUMBER", "phone_number"): [
+        "If nobody answers, try {} instead.",
+        "Left a voicemail on {} about ticket 4417.",
+        "contact_phone={} retries=3",
+    ],
+    ("CREDIT_CARD", "credit_card_number"): ["The charge on {} was declined twice.", "refund 49.90 to {}"],
+    ("NATIONAL_ID", "ssn"): ["She gave her national ID as {} at the desk.", "SSN on file: {}"],
+    ("PASSPORT", "passport_number"): ["The booking is under passport {}, seat 14C."],
+    ("EMAIL_ADDRESS", "email"): ["Bounced for <{}> at 09:14."],
+}
+
+
+def generated_rows(locales: str) -> list[dict]:
+    Faker.seed(2027)
+    rows = []
+    for locale in locales.split():
+        faker = Faker(locale)
+        for (kind, provider), sentences in SENTENCES.items():
+            for sentence in sentences * 4:
+                value, start = getattr(faker, provider)(), sentence.index("{}")
+                span = {"start": start, "end": start + len(value), "type": kind}
+                rows.append({"text": sentence.format(value), "spans": [span]})
+    return rows
 
 
 def removed_offsets(redactor: Redactor, text: str) -> set[int]:
@@ -96,18 +126,18 @@ def main() -> None:
     parser.add_argument("--names", action="store_true", help="measure names and IP addresses instead")
     arguments = parser.parse_args()
     rows = [json.loads(line) for line in (arguments.data / "pii/presidio-synth.jsonl").read_text().splitlines()]
-    held_out = [row for row in rows if is_held_out(row)]
     turns = chat_turns(arguments.data)
 
     if arguments.names:
         redactor = Redactor(Rules(kinds=DEFAULT_KINDS | {"name", "ip"}), b"benchmark")
-        report_labelled("Held-out templates", redactor, held_out, IDENTIFIERS | {"PERSON", "IP_ADDRESS"})
+        report_labelled("Presidio", redactor, rows, IDENTIFIERS | {"PERSON", "IP_ADDRESS"})
         report_time("Chat turns", redactor, turns[:100])
         return
 
     redactor = Redactor(Rules(), b"benchmark")
-    report_labelled("Development templates", redactor, [row for row in rows if not is_held_out(row)], IDENTIFIERS)
-    report_labelled("Held-out templates", redactor, held_out, IDENTIFIERS)
+    report_labelled("Presidio", redactor, rows, IDENTIFIERS)
+    report_labelled("Generated, known locales", redactor, generated_rows(KNOWN_LOCALES), IDENTIFIERS)
+    report_labelled("Generated, other locales", redactor, generated_rows(OTHER_LOCALES), IDENTIFIERS)
     print()
     report_harmless("LoCoMo", redactor, turns)
     report_harmless(

@@ -6,13 +6,14 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 import phonenumbers
+from phonenumbers import PhoneNumberFormat
 
 from governance.redaction.folding import fold
 
 SPELT_AT = re.compile(r" ?[\[({<] ?at ?[\])}>] ?| at ")
 SPELT_DOT = re.compile(r" ?[\[({<] ?dot ?[\])}>] ?| dot ")
 PHONE_SHAPE = re.compile(r"(?P<number>[+(\d][\d ()./+-]{4,30}?)(?: ?,? ?(?:x|ext\.?|extension) ?\d{1,6})?", re.I)
-NORTH_AMERICAN = re.compile(r"(?:001|1)?([2-9]\d{9})")
+NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\([2-9]\d\d\)[ .-]?|[2-9]\d\d[ ./-])\d{3}[ .-]?\d{4}")
 
 
 def canonical(kind: str, value: str) -> str:
@@ -40,36 +41,37 @@ def spellings(value: str) -> set[str]:
 
 
 def _phone(written: str) -> str:
-    digits = re.sub(r"\D", "", written)
-    if "+" in written:
-        international = "+" + digits
-    elif north_american := NORTH_AMERICAN.fullmatch(digits):
-        return "+1" + north_american[1]
-    elif digits.startswith("00"):
-        international = "+" + digits[2:]
-    else:
-        return digits
-    try:
-        number = phonenumbers.parse(international)
-    except phonenumbers.NumberParseException:
-        return international
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    """The international form where the country is evident, and otherwise the digits."""
+    digits = _digits(written)
+    if "+" in written or digits.startswith("00"):
+        number = parse_phone("+" + digits.removeprefix("00"))
+        return phonenumbers.format_number(number, PhoneNumberFormat.E164) if number else digits
+    unbroken = parse_phone(written, "US") if written == digits and len(digits) in (10, 11) else None
+    if NORTH_AMERICAN.fullmatch(written) or (unbroken and phonenumbers.is_valid_number(unbroken)):
+        return "+1" + digits[-10:]
+    return digits
 
 
 def _other_diallings(written: str) -> set[str]:
     """The national forms of an international number, or the international forms that a national one could have."""
-    regions: set[str | None] = (
-        {None} if written.lstrip("(").startswith(("+", "00")) else {None, *phonenumbers.SUPPORTED_REGIONS}
-    )
-    forms = set()
-    for region in regions:
-        with suppress(phonenumbers.NumberParseException):
-            number = phonenumbers.parse(written if region else _phone(written), region)
-            if region is None or phonenumbers.is_valid_number(number):
-                international = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-                forms.add(international)
-            if region is None:
-                national = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL)
-                significant = phonenumbers.national_significant_number(number)
-                forms |= {_phone(national), _phone(significant), _phone(international[1:])}
+    forms = {_digits(written)}
+    if number := parse_phone(_phone(written)):
+        national = phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL)
+        significant = phonenumbers.national_significant_number(number)
+        forms |= {_digits(national), significant, f"{number.country_code}{significant}"}
+    if "+" not in written and not NORTH_AMERICAN.fullmatch(written):
+        for region in phonenumbers.SUPPORTED_REGIONS:
+            if (number := parse_phone(written, region)) and phonenumbers.is_valid_number(number):
+                forms.add(phonenumbers.format_number(number, PhoneNumberFormat.E164))
     return forms
+
+
+def _digits(written: str) -> str:
+    return re.sub(r"\D", "", written)
+
+
+def parse_phone(written: str, region: str | None = None) -> phonenumbers.PhoneNumber | None:
+    try:
+        return phonenumbers.parse(written, region)
+    except phonenumbers.NumberParseException:
+        return None

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from governance.redaction.placeholders import MASK
+
 NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 LOOK_ALIKES = {"−": "-", "‘": "'", "’": "'", "“": '"', "”": '"', "„": '"', "\u2028": "\n", "\u2029": "\n"}
 INVISIBLE = re.compile("[\u034f\u115f\u1160\u20e3\u3164\ufe00-\ufe0f\uffa0]")
@@ -18,7 +20,7 @@ def _plain(character: str) -> str:
         return ""
     if category == "Nd":
         return str(unicodedata.digit(character))
-    if category == "Cs":
+    if category == "Cs" or character == MASK:
         return "\ufffd"
     if category == "Pd" and character != "—":  # an em dash parts clauses, not digits
         return "-"

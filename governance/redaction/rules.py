@@ -7,7 +7,8 @@ from typing import Any
 import re2
 
 from governance.errors import Invalid
-from governance.redaction.placeholders import LONGEST_LABEL
+from governance.redaction.folding import NOT_ASCII, fold
+from governance.redaction.placeholders import LONGEST_LABEL, PLACEHOLDER, placeholder_for
 
 KINDS = {
     "secret": "Passwords, keys and tokens",
@@ -44,17 +45,19 @@ def check_pattern(label: str, regex: str) -> None:
 
 def compile_pattern(label: str, regex: str) -> tuple[str, Any]:
     """The kind that a tenant's label stands for, and its regex compiled for RE2, which never backtracks."""
-    if not re.fullmatch(rf"[A-Za-z][A-Za-z0-9_ -]{{0,{LONGEST_LABEL - 1}}}", label):
+    kind = re.sub(r"[ -]", "_", label.lower())
+    if not label.isascii() or not PLACEHOLDER.fullmatch(placeholder_for(kind, "0000")):
         raise Invalid(
             f"A pattern's label starts with a letter and has at most {LONGEST_LABEL} letters (A to Z), "
-            "digits, spaces, hyphens or underscores."
+            "spaces, hyphens, underscores or digits, with no more than two digits in a row."
         )
     if len(regex) > LONGEST_PATTERN:
         raise Invalid(f"The pattern for {label} is longer than {LONGEST_PATTERN} characters.")
     options = re2.Options()
     options.log_errors = False
     try:
-        pattern = re2.compile(regex, options)
+        # It runs on folded text, so its own full-width characters are folded too.
+        pattern = re2.compile(NOT_ASCII.sub(lambda match: re2.escape(fold(match[0])), regex), options)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace")
         raise Invalid(
@@ -62,4 +65,4 @@ def compile_pattern(label: str, regex: str) -> tuple[str, Any]:
         ) from error
     if pattern.search(""):
         raise Invalid(f"The pattern for {label} matches empty text. It must match at least one character.")
-    return re.sub(r"[ -]", "_", label.lower()), pattern
+    return kind, pattern

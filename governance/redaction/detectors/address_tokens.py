@@ -26,12 +26,13 @@ TOKEN = re.compile(
     |(?P<o>\d{{1,3}}(?:st|nd|rd|th|TH|ST|ND|RD|er|ème|\.?[ºª°o])(?!\w))
     |(?P<n>(?:[A-Z]{{1,2}}-?)?\d{{1,6}}[A-Za-z]?(?:[-/]\d{{1,5}}[A-Za-z]?){{0,2}}(?![A-Za-z\d_]))
     |(?P<P>[Cc]/(?=[ ]?[A-Z][a-z]))
-    |(?P<word>{LETTER}++(?:['-]{LETTER}++)*+(?![\d_])|\#)
-    |(?P<line>\n[\s>]*+)|\w+|\S""",
+    |(?P<word>{LETTER}++(?:['-]{LETTER}++)*+(?![\d_])|\#(?=[ ]?[A-Z]?\d))
+    |(?P<line>\n(?:[\s>]|[^\w\s\ufffc]{{1,4}}(?=[ ]))*+)  # with the marks that quote, list or comment it out
+    |\w+|\S""",
     re.VERBOSE,
 )
 UNMISTAKABLE_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d")  # British, Canadian
-ONLY_IF_ABBREVIATED = {"u": "G", "pl": "P", "al": "P", "os": "P"}  # Hungarian and Polish street words
+ONLY_IF_ABBREVIATED = {"u": "G", "pl": "P", "al": "P", "os": "P", "R": "P"}  # Hungarian, Polish, Portuguese
 PUNCTUATION = {",": ",", "-": ",", "/": ",", "(": "(", ")": ")", "&": "&"}
 ANY_CASE = [
     (known.UNIT, "U"),
@@ -93,6 +94,8 @@ def _tag(match: re.Match[str]) -> str:
         return "Z" if UNMISTAKABLE_POSTCODE.fullmatch(token) else "z"
     if group == "line":
         return "/"
+    if token == "-" and match.string[match.start() - 1].isdigit():  # inside a code, such as 2024-CV-001234
+        return "x"
     return group or PUNCTUATION.get(token, "x")
 
 

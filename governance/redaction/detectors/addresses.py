@@ -36,11 +36,11 @@ CORE = _grammar(f"""
     # Calle Mayor 5
     | P(?:n?{NAMED}|p{{0,2}}w{{1,3}}(?=,?n[,/])),?V?n | PnVn | (?<!{NAME})S{NAMED},?n
     # Hauptstraße 5, Berliner Straße 5
-    | (?:{NAMED})?K,?V?[nz] | nK | {NAMED}w?G,?V?n | nw{{1,2}}Gn | {NAMED}Sn(?![wCT])
+    | (?:{NAMED})?K,?V?[nz] | nK | {NAMED}w?G,?V?n | nw{{1,2}}Gn | {NAMED}Sn(?![wCT]) | {NAMED}nS(?![CT])
     # P.O. Box 12; PSC 1, Box 2, APO AE 09021
     | b{{1,3}}BV?n | (?<![wCf])Bn(?=[,/]{{1,2}}[BCnU]) | YV?n | (?:[VB]n,?Bn|[Cw]{{2,3}})?[,/]?M,?[RwfCV]n
     # Any name, with a flat's number
-    | n?{NAMED}w?n[,/]{{0,2}}Un | n[CTwp]{{1,4}}n?[,/]{{0,2}}Un | Un[,/]?n{NAMED}
+    | n?{NAMED}w?n[,/]{{0,2}}Un | n[CTwp]{{1,5}}n?[,/]{{0,2}}Un | Un[,/]?n{NAMED}
     # Any name, with a house number, town and postcode
     | (?:n[,/]?|[UV]n[,/])w?{NAMED}{TOWN_AND_POSTCODE}
     | {NAMED}w?,?V?(?!N)n{{1,2}}(?:,?[CUV]{{1,2}}n){{0,3}}(?:{TOWN_AND_POSTCODE}|{POSTCODE_AND_TOWN})
@@ -59,7 +59,8 @@ ANNOUNCEMENT = re.compile(
         |addr|adresse|anschrift|dirección|direccion|indirizzo|endereço|morada|adres|adress|osoite|адрес)\b
         (?:[^\n.:?\d]{0,40}[:?]|(?:[ ][^\s.]{1,15}){0,7}?[ ](?:is|was|to|with|as|ist|lautet|est|es|è|é)\b|"?[ ]?=|)
     |\b(?:live[sd]?|living|reside[sd]?|residing|located|stay(?:s|ing)?
-        |(?:house|home|office|shop|store|restaurant|flat|apartment|building|place)[ ](?:is|was))
+        |(?:house|home|office|shop|store|restaurant|flat|apartment|building|place|station|hotel|clinic|school|venue)
+        [ ](?:is|was))
         (?:[ ][a-z]{1,8}){0,3}?[ ](?:at|on)(?:[ ]the[ ]\w{3,5}[ ](?:side|end)[ ]of)?\b
     |\b(?:ship(?:ped)?|deliver(?:ed|y)?|mail(?:ed)?|taxi|cab|parcel|package|letter)(?:[ ][a-z]{1,8}){0,3}?[ ]to\b
     |\b(?:wohne|wohnt|habite|vivo|vive|abito|moro|woon|bor)
@@ -67,8 +68,10 @@ ANNOUNCEMENT = re.compile(
     re.VERBOSE,
 )
 # After a mere "at", "to" or "on" it takes two numbers, or a street word.
-PLACED_CORE = _grammar(f"nn{NAMED}|n{NAMED}n(?![wf])|(?:{NAMED})?[CT]S(?![CT])")
-PREPOSITION = re.compile(r"\b(?:at|to|on) ")
+PLACED_CORE = _grammar(f"nn{NAMED}|n{NAMED}n(?![wf])|w{{1,2}}Gn|(?:{NAMED})?[CT]S(?![CT])")
+# After "in", a town with its postcode.
+TOWN_CORE = _grammar("(?:p{0,2}[CRTSK]){1,4}(?:[Nz](?!w)|nn(?![nw]))")
+PREPOSITION = re.compile(r"\b(?:at|to|on|(?P<town>in)) ")
 CORNER = re.compile(r"\b(?:the )?(?:corner|intersection|junction) of ")
 CROSSING = _grammar("[nCRTSPGKVBYbo][nCRTSPGKUVBYbopw]{0,7}&[np]{0,2}[CRTSPGKBYbo](?:p{0,2}[nCRTSPGKUBYbo]){0,6}")
 
@@ -127,7 +130,8 @@ def _introduced_cores(text: str, tokens: Tokens, tags: str) -> Iterator[tuple[in
         if core := ANNOUNCED_CORE.match(tags, index):
             yield core.span()
     for preposition in PREPOSITION.finditer(lowered):
-        core = PLACED_CORE.match(tags, bisect_left(starts, preposition.end()))
+        pattern = TOWN_CORE if preposition["town"] else PLACED_CORE
+        core = pattern.match(tags, bisect_left(starts, preposition.end()))
         if core and lowered[preposition.end() : tokens[core.end() - 1][1]] not in FAMOUS_STREETS:
             yield core.span()
     for corner in CORNER.finditer(lowered):
@@ -152,7 +156,9 @@ def _start(text: str, tokens: Tokens, tags: str, first: int) -> int:
         first = head.start()
     if head := PLACED_HEAD.search(tags, max(0, first - 6), first):
         start = tokens[head.start()][0]
-        if text.endswith(("at ", "to ", ": ", "? "), 0, start):
+        if text.endswith(("at ", "to ", ": ", "? "), 0, start) or (
+            head[0].endswith("&") and text.endswith("\n", 0, start)
+        ):
             return head.start()
     return first
 

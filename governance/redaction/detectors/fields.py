@@ -16,7 +16,7 @@ FIELDS = [
         "secret",
         ANYTHING,
     ),
-    (r"token|credential|cookie", "secret", re.compile(r"\S{8,}|.*=.*")),
+    (r"token|credential|cookie", "secret", re.compile(r"(?!\d+$)\S{8,}|.*=.*")),
     (r"pin(?: code)?|otp", "secret", re.compile(r"\d{4,8}")),
     (r"street(?: address| name)?|addr(?:ess)? line|stra(?:ss|ß)e", "address", ANYTHING),
     (r"address (?:zip|postal code|postcode)|(?:home|billing|shipping|postal) address", "address", ANYTHING),

@@ -19,9 +19,10 @@ LIKELY = 0.5
 
 WORD = re.compile(rf"{MASK}+|(?:\w|[\u0300-\u036f])+|\S")
 BETWEEN_PARTS = re.compile(r" {1,2}|[-']|\. ?| [A-Z]\.? | (?:van|von|de|da|del|di|bin|al)(?: der| la)? ")
+TITLES = ("Mr", "Mrs", "Ms", "Mx", "Dr", "Prof", "Herr", "Frau", "Mme", "Sr", "Sra")
 PROPER = r"[^\W\d_a-z][^\W\d_]+(?:[-'][^\W\d_]{2,})?"
 INTRODUCED = re.compile(
-    rf"""\b(?:(?:Mr|Mrs|Ms|Mx|Dr|Prof|Herr|Frau|Mme|Sr|Sra)\.?|(?i:my[ ](?:first[ ]|last[ ]|full[ ])?name[ ]is
+    rf"""\b(?:(?:{"|".join(TITLES)})\.?|(?i:my[ ](?:first[ ]|last[ ]|full[ ])?name[ ]is
         |ich[ ]hei(?:ß|ss)e|mein[ ]name[ ]ist|je[ ]m'appelle|me[ ]llamo|mi[ ]chiamo|meu[ ]nome[ ]é|меня[ ]зовут))
         [ ](?P<name>(?:{PROPER}|(?<=name[ ]is[ ])[a-z]{{2,20}})(?:[ ](?:[A-Z]\.?[ ])?{PROPER}){{0,2}})""",
     re.VERBOSE,
@@ -82,7 +83,7 @@ def find(text: str) -> Iterator[Span]:
 
 
 def _may_be_name(word: str) -> bool:
-    return word[0].isupper() and not re.search(r"[\d_]", word)
+    return word[0].isupper() and word not in TITLES and not re.search(r"[\d_]", word)
 
 
 def _ends_sentence(text: str, position: int) -> bool:

@@ -65,6 +65,7 @@ NOT_AN_IDENTIFIER = re.compile(
 QUANTITY = re.compile(r"20[0-3]\d[01]\d[0-3]\d|1[5-9]\d{8}(?:\d{3})?|\d{1,5}0{4,}")  # a date, a Unix time, a round sum
 NEXT_WORD = re.compile(r" ?([A-Za-z]+|[%€$])")
 LEADING_WORD = re.compile(r"[A-Z]{2,5}[ -]|[A-Za-z]{3,9}(?=\d)|\((?!.*\))")
+SUFFIXES = {"phone": phones.EXTENSION, "address": re.compile(r" [A-Z]{2}\b")}  # "x12"; a Dutch postcode's letters
 DIGITS_NEEDED = {"phone": 6, "card": 12, "bank": 6, "id": 5}
 
 
@@ -166,7 +167,8 @@ def _announced(context: Context) -> Iterator[Span]:
         if cue is None or (cue.kind == "other" and not context.label(start)):
             cue = context.after(end)
         if kind := _kind(value, cue, is_labelled=cue is not None and cue == context.label(start)):
-            yield Span(start, phones.with_extension(context.text, end) if kind == "phone" else end, kind)
+            suffix = SUFFIXES[kind].match(context.text, end) if kind in SUFFIXES else None
+            yield Span(start, suffix.end() if suffix else end, kind)
         elif cue is None and phones.is_grouped_like_one(value):
             yield Span(start, end, "phone")
 
@@ -183,7 +185,7 @@ def _kind(value: str, cue: Cue | None, is_labelled: bool) -> str | None:
     if cue.kind == "card_code":
         return "card" if is_labelled and value.isdigit() and digits <= 4 else None
     if cue.kind == "postcode":
-        return "address" if len(value) <= 10 and (is_labelled or digits >= 5) else None
+        return "address" if len(value) <= 10 and digits >= (3 if is_labelled else 5) else None
     kind = "phone" if cue.kind == "number" else cue.kind
     is_certain = cue.strong and is_labelled
     if kind in ("phone", "card") and re.search(r"[A-Za-z]", re.sub(r"x\d+$", "", value)):

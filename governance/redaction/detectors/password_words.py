@@ -59,7 +59,8 @@ NOT_SECRET = re.compile(
     r"|(?i:(?:sha|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|ed|md|oauth)-?\d+\w{0,3}(?:-[a-z]{3})?)"
 )
 NOT_SECRET_KEY = re.compile(
-    r"(?:public|pub|primary|foreign|cache|sort|partition|idempotency|object|row|issue|project|page|next|s3|routing)[ _-]?$"
+    r"(?:public|pub|primary|foreign|cache|sort|partition|idempotency|object|row|issue|project|page|next|s3|routing)"
+    r"[ _-]?$"
 )
 # What is said about a password, or typed in code, without being one.
 ORDINARY = listed("""

@@ -65,7 +65,8 @@ def find(text: str) -> Iterator[Span]:
     for label in LABEL.finditer(lowered):
         if label.start() >= read and (claim := next(filter(None, _claims(text, label)), None)):
             # Judged on its start alone, a very long value is removed to its end.
-            rest = BARE.match(text, claim.end) if claim.end - claim.start >= LONGEST_GUESS - 8 else None
+            is_cut = claim.end - claim.start >= LONGEST_GUESS - 8 and not text.startswith(("'", '"', "`"), claim.end)
+            rest = BARE.match(text, claim.end) if is_cut else None
             read = rest.end() if rest else claim.end
             yield claim._replace(end=read)
 

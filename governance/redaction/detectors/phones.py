@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 import phonenumbers
 
+from governance.redaction.canonical import parse_phone
 from governance.redaction.detectors.cues import Context
 from governance.redaction.placeholders import Span
 
@@ -36,20 +36,20 @@ def international(context: Context) -> Iterator[Span]:
     for match in INTERNATIONAL.finditer(context.text):
         if length := _length(match[0]):
             opens_aside = match[0].startswith("(") and ")" not in match[0][:length]
-            yield Span(match.start() + opens_aside, with_extension(context.text, match.start() + length), "phone")
+            yield Span(match.start() + opens_aside, _with_extension(context.text, match.start() + length), "phone")
 
 
 def national(context: Context) -> Iterator[Span]:
     for match in NATIONAL.finditer(context.text):
         if sum(map(str.isdigit, match[0])) >= (8 if match[0].startswith("(") else 9):
-            yield Span(match.start(), with_extension(context.text, match.end()), "phone")
+            yield Span(match.start(), _with_extension(context.text, match.end()), "phone")
 
 
 def is_grouped_like_one(value: str) -> bool:
     return OTHER_GROUPINGS.fullmatch(value) is not None
 
 
-def with_extension(text: str, end: int) -> int:
+def _with_extension(text: str, end: int) -> int:
     extension = EXTENSION.match(text, end)
     return extension.end() if extension else end
 
@@ -70,6 +70,5 @@ def _length(run: str) -> int:
 
 
 def _is_valid(written: str) -> bool:
-    with suppress(phonenumbers.NumberParseException):
-        return phonenumbers.is_valid_number(phonenumbers.parse(written))
-    return False
+    number = parse_phone(written)
+    return number is not None and phonenumbers.is_valid_number(number)

@@ -15,7 +15,7 @@ STREET_IF_CAPITALISED = listed("""
 # Before the name: "12 rue de Rivoli", "Calle Mayor 5".
 STREET_FIRST = listed("""
     rue avenue av avda avenida avinguda boulevard bd bulevar bulevardul chemin impasse allée quai cours calle
-    carrer carrera carretera camino paseo passeig calzada rambla rua travessa praça estrada rodovia alameda viale
+    carrer carrera carretera camino paseo passeig calzada rambla rua rúa travessa praça estrada rodovia alameda viale
     vicolo piazza piazzale corso strada ul ulica aleja aleje náměstí trg jalan jl ул улица проспект пр переулок
     вул вулиця pasaje cuesta glorieta ronda callejón circuito privada viaducto rotonda contrada borgo piazzetta
     lungomare estrada beco praceta viela vereda quadra rang plac osiedle aleea calea soseaua șoseaua drumul
@@ -31,7 +31,7 @@ STREET_ENDINGS = tuple(
     listed("""
     straße strasse str weg platz allee gasse damm ufer graben steig markt straat laan plein gracht kade dijk
     singel dreef gatan gata vägen väg gränd torget veien vegen vei vej gade stræde vænget stræti straeti braut
-    vegur katu broadway vollen bakken ntie steeg baan pad stigen stien kuja polku""")
+    vegur katu broadway vollen brücke bakken ntie steeg baan pad stigen stien kuja polku""")
 )
 UNIT = listed("apt apartment suite ste flat apto appt")
 UNIT_IF_IN_ADDRESS = listed("""
@@ -52,7 +52,7 @@ PARTICLES = listed("""
 # The number after one of these is neither a house's nor a postcode.
 NUMBERED_THINGS = CUES["other"] | listed("""
     chapter page figure table section step sprint phase top week day season episode round grade class stage tier
-    option rule article volume python java node windows ios android iphone""")
+    jira bugzilla github gitlab option rule article volume python java node windows ios android iphone""")
 # With no number, these name an industry or a show and nobody's home.
 FAMOUS_STREETS = listed("wall_street sesame_street fleet_street downing_street abbey_road madison_avenue silk_road")
 # A full stop after one of these does not end the sentence.
