@@ -68,6 +68,24 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Profile",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("due", models.BooleanField(default=False)),
+                ("revision", models.PositiveBigIntegerField(default=0)),
+            ],
+            options={
+                "db_table": "ma_profile",
+            },
+        ),
+        migrations.CreateModel(
             name="Recall",
             fields=[
                 (
@@ -333,6 +351,36 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ProfilePost",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="governance.memory",
+                    ),
+                ),
+                (
+                    "profile",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="posts", to="governance.profile"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_profile_post",
+            },
+        ),
+        migrations.CreateModel(
             name="RecallHit",
             fields=[
                 (
@@ -456,6 +504,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="profile",
+            name="scope",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE, related_name="profile", to="governance.scope"
+            ),
+        ),
+        migrations.AddField(
             model_name="episode",
             name="scope",
             field=models.ForeignKey(
@@ -513,8 +568,80 @@ class Migration(migrations.Migration):
                 db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
             ),
         ),
+        migrations.CreateModel(
+            name="Reflection",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("seed", "Seed"),
+                            ("reflection", "Reflection"),
+                            ("rework", "Rework"),
+                            ("rollback", "Rollback"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("applied", "Applied"),
+                            ("pending", "Pending"),
+                            ("rejected", "Rejected"),
+                            ("outdated", "Outdated"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(null=True)),
+                ("base_version", models.PositiveIntegerField()),
+                ("traits", models.JSONField()),
+                ("posts", models.JSONField(default=list)),
+                ("counterexamples", models.JSONField(default=dict)),
+                ("decided_by", models.CharField(max_length=48)),
+                ("decided_at", models.DateTimeField(null=True)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "profile",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reflections",
+                        to="governance.profile",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_reflection",
+            },
+        ),
         migrations.AddField(
             model_name="recall",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
+            ),
+        ),
+        migrations.AddField(
+            model_name="profile",
             name="tenant",
             field=models.ForeignKey(
                 db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
@@ -1285,8 +1412,20 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["tenant", "status", "queue", "due_at"], name="ma_case_queue"),
         ),
         migrations.AddIndex(
+            model_name="reflection",
+            index=models.Index(fields=["profile", "version"], name="ma_reflection_version"),
+        ),
+        migrations.AddIndex(
+            model_name="reflection",
+            index=models.Index(fields=["tenant", "status"], name="ma_reflection_list"),
+        ),
+        migrations.AddIndex(
             model_name="recall",
             index=models.Index(fields=["tenant", "created_at"], name="ma_recall_time"),
+        ),
+        migrations.AddIndex(
+            model_name="profile",
+            index=models.Index(fields=["due", "tenant"], name="ma_profile_due"),
         ),
         migrations.AddConstraint(
             model_name="policyversion",
