@@ -29,6 +29,8 @@ HERE = Path(__file__).parent
 NEIGHBOURS = 4
 INVERSE_PENALTY = 0.002
 ALIGNMENT_GAIN = 4  # so that the penalty does not drown a few dozen features among thousands
+# Odds for each relation. Rewordings from new domains look less alike than those here, so duplicates get more.
+PRIOR = np.array([1, 2.5, 1])
 COMPATIBLE = RELATIONS.index("compatible")
 
 
@@ -100,10 +102,10 @@ def fit(rows: NDArray, labels: NDArray) -> tuple[NDArray, NDArray]:
     """Weights and bias that apply to raw features."""
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
     spread[: len(alignment("", "", 0))] /= ALIGNMENT_GAIN
-    model = LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", max_iter=200)
+    model = LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
     model.fit((rows - mean) / spread, labels)
     weights = model.coef_ / spread
-    return weights.astype(np.float32), (model.intercept_ - weights @ mean).astype(np.float32)
+    return weights.astype(np.float32), (model.intercept_ - weights @ mean + np.log(PRIOR)).astype(np.float32)
 
 
 def held_out_probabilities(rows: NDArray, labels: NDArray, groups: list[str]) -> NDArray:

@@ -4,9 +4,10 @@ import regex
 
 from governance.inference.judge.statement import Statement, overlap, read
 
-COSINE_FLOOR = 0.33
-# Long texts are close by topic alone, so they need more.
+COSINE_FLOOR = 0.3
+# Long texts and turns of a conversation are close by topic alone, so they need more.
 SHORT_WORDS = 10
+SHORT_TURN_WORDS = 4
 LONG_COSINE_FLOOR = 0.55
 LONG_OVERLAP_FLOOR = 0.4
 
@@ -35,8 +36,9 @@ def subjects_differ(first: Statement, second: Statement) -> bool:
 
 
 def _close_enough(first: Statement, second: Statement, cosine: float) -> bool:
+    lengths = len(first.words), len(second.words)
     in_conversation = first.speaker or second.speaker
-    if min(len(first.words), len(second.words)) <= SHORT_WORDS and not in_conversation:
+    if max(lengths) <= SHORT_TURN_WORDS if in_conversation else min(lengths) <= SHORT_WORDS:
         return True
     return (
         cosine >= LONG_COSINE_FLOOR and overlap(frozenset(first.words), frozenset(second.words)) >= LONG_OVERLAP_FLOOR
@@ -51,7 +53,9 @@ def _records_differ(first: Statement, second: Statement) -> bool:
 
 
 def _names_differ(first: Statement, second: Statement) -> bool:
-    if first.subject_names <= second.vocabulary or second.subject_names <= first.vocabulary:
+    if all(_mentions(second, name) for name in first.subject_names):
+        return False
+    if all(_mentions(first, name) for name in second.subject_names):
         return False
     if not _SOLE_ROLE.search(first.predicate) and not _SOLE_ROLE.search(second.predicate):
         return True
@@ -68,7 +72,15 @@ def _siblings_differ(first: Statement, second: Statement) -> bool:
     if len(changed) != 1 or first.subject[-1] != second.subject[-1]:
         return False
     one, other = changed[0]
-    abbreviated = one[0] == other[0] and min(len(one), len(other)) <= 4
-    mentioned = one in second.vocabulary or other in first.vocabulary
+    mentioned = _mentions(second, one) or _mentions(first, other)
     same_verb = first.predicate.split()[0] == second.predicate.split()[0]
-    return same_verb and not (abbreviated or mentioned or _VAGUE_MODIFIERS & {one, other})
+    return same_verb and not (mentioned or _VAGUE_MODIFIERS & {one, other})
+
+
+def _mentions(statement: Statement, word: str) -> bool:
+    """In full or abbreviated, as "prod" for "production", "PR" for "pull request" or "v3" for "3"."""
+    if word in statement.vocabulary or word.removeprefix("v") in statement.numbers:
+        return True
+    if not word.isalpha() or len(word) < 2:
+        return False
+    return word in statement.initials or any(other.startswith(word) for other in statement.subject)

@@ -13,7 +13,7 @@ from governance.inference.judge.statement import MAX_CHARACTERS, overlap, read
 from governance.inference.judge.verdict import LOSSLESS, RELATIONS, Verdict
 from governance.language.words import words
 
-CLEARED_ABOVE = 0.93  # the quick model's probability of "compatible"
+CLEARED_ABOVE = 0.92  # the quick model's probability of "compatible"
 SHORT_CHARACTERS = 1000  # no pair that fits a pass is longer
 MAX_SENTENCES = 40  # of each long text, not counting those that both have
 MAX_SENTENCE_PAIRS = 3

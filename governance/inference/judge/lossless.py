@@ -30,7 +30,8 @@ _SPELLING = regex.compile(rf"(?<!\S)(?:{'|'.join(_SPELLINGS)})(?=[,.]?(?:\s|$))"
 _OPENER = regex.compile(
     r"^(?:(?:fyi|for the record|just so you know|by the way)[,:]|(?:please )?(?:note|remember) that|please) ", regex.I
 )
-_LEADING_ARTICLE = regex.compile(r"^[Tt]he (?=\p{Ll})")
+# Not before every noun: "Bill is late" and "The bill is late" differ.
+_LEADING_ARTICLE = regex.compile(r"^the (?=(?:user|customer|client|patient|team|project)\b)")
 _LEADING_CAPITAL = regex.compile(r"^\p{Lu}(?=[\p{Ll}']{2,30} |\p{Ll} )(?<!^I(?='))")
 _REWRITES = [
     (regex.compile(r"(?<=[\p{L}\d\]%)])\.$|(?<=\p{L})!$"), ""),

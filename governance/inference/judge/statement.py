@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 
@@ -11,7 +12,7 @@ from governance.language.entities import entities
 from governance.language.words import STOP_WORDS, fold, token_words, tokens, words
 
 MAX_CHARACTERS = 8000
-MAX_SUBJECT_TOKENS = 8
+MAX_SUBJECT_TOKENS = 9
 
 _SENTENCE_BREAK = regex.compile(r"(?<=[.!?])(?<!\b(?:\p{Lu}|Dr|Mrs?|Ms|Prof|St|vs|e\.g|i\.e)\.) +|(?<=[。！？])|\n")
 _SPEAKER = regex.compile(r"(\p{Lu}\p{Ll}{1,20}(?: \p{Lu}\p{Ll}{1,20})?): ")
@@ -28,7 +29,11 @@ _AUXILIARIES = regex.compile(
     r"is|are|was|were|am|has|have|had|will|would|can|cannot|could|must|should|may|do|does|did|now|never|always|no"
     r"|only|also|still|got|went|took|left|ran|won|lost|bought|sold|paid|sent|gave|made|met|quit|\w+n['’]t"
 )
+_NO_SUBJECT_AHEAD = regex.compile(r"(?:I|[Ww]e|[Yy]ou)(?:['’]\w+)?|No(?:body|ne)|Only|Every(?:one|body)")
 _VERB_ENDING = regex.compile(r"\p{Ll}{2,}(?:[^su\W]s|ed)")
+_STILL_SUBJECT = regex.compile(
+    r"\w+ (?:\p{Ll}+ )?(?:to|by|for|in|at|of|from|with) (?:(?!and |but |that |which |who )\S+ ){1,3}(?:is|are|was|were)\b"
+)
 _RECORD = regex.compile(
     r"\b(order|invoice|ticket|issue|case|claim|customer|account|patient|employee|user|member|student|shipment|booking"
     r"|contract|incident|request|sku|item|product|device|project)(?: id| number| no\.)? #?([\p{L}-]{0,8}\d[\w-]*)",
@@ -50,6 +55,7 @@ class Statement:
     predicate: str  # the rest of the first sentence
     names: frozenset[str]
     records: frozenset[tuple[str, str]]  # such as ("order", "4471")
+    initials: str  # of every word, to find "PR" in "pull request"
     numbers: frozenset[str]
     calendar: frozenset[str]  # months and weekdays
 
@@ -80,6 +86,7 @@ def read(text: str) -> Statement:
         predicate=" ".join(opening[verb:]),
         names=names,
         records=frozenset((kind.lower(), key.lower()) for kind, key in _RECORD.findall(asserted)),
+        initials="".join(word[:1] for word in lowered if word not in STOP_WORDS),
         numbers=frozenset(numbers | {_NUMBER_VALUES[word] for word in lowered if word in _NUMBER_VALUES}),
         calendar=frozenset(_CALENDAR[word] for word in lowered if word in _CALENDAR),
     )
@@ -103,20 +110,25 @@ def _asserts(sentence: str) -> bool:
 def _first_verb(opening: list[str]) -> int:
     """Zero when no subject is found, as in "Prefers tea" or "I moved"."""
     for position, token in enumerate(opening[: MAX_SUBJECT_TOKENS + 1]):
-        if token == "I" or token.startswith(("I'", "I’")) or token.lower() in ("we", "you"):
+        if _NO_SUBJECT_AHEAD.fullmatch(token):
             break
         if position == 0:
             continue
         follows_noun = opening[position - 1].lower() not in STOP_WORDS
-        if _AUXILIARIES.fullmatch(token) or (follows_noun and _VERB_ENDING.fullmatch(token)):
+        if _AUXILIARIES.fullmatch(token) or (follows_noun and _is_main_verb(opening[position:])):
             return position
     return 0
+
+
+def _is_main_verb(rest: list[str]) -> bool:
+    """Not so in "the laptop issued to Ann is new" or "the sales report for May is late"."""
+    return bool(_VERB_ENDING.fullmatch(rest[0])) and not _STILL_SUBJECT.match(" ".join(rest[:7]))
 
 
 def _labels(subject: list[str]) -> frozenset[str]:
     """Numbers that name a thing, as in "Truck 14". One that counts comes first, or after "over", "about" and such."""
     return frozenset(
         fold(token)
-        for before, token in zip(subject, subject[1:], strict=False)
-        if token[0].isdigit() and before.lower() not in STOP_WORDS
+        for before, token in pairwise(subject)
+        if token[0].isdigit() and before.lower() not in STOP_WORDS and before.lower() not in _CALENDAR
     )
