@@ -139,6 +139,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="SigningKey",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField(unique=True)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("hashing_fingerprint", models.CharField(max_length=64)),
+                ("succession", models.JSONField(default=list)),
+            ],
+            options={
+                "db_table": "ma_signing_key",
+            },
+        ),
+        migrations.CreateModel(
             name="Tenant",
             fields=[
                 (
@@ -633,6 +652,31 @@ class Migration(migrations.Migration):
                 "db_table": "ma_reflection",
             },
         ),
+        migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("statement", models.JSONField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_receipt",
+            },
+        ),
         migrations.AddField(
             model_name="recall",
             name="tenant",
@@ -967,6 +1011,34 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Hold",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("scope", models.CharField(max_length=255)),
+                ("reason", models.TextField()),
+                ("placed_by", models.CharField(max_length=48)),
+                ("released_at", models.DateTimeField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_hold",
+            },
+        ),
+        migrations.CreateModel(
             name="Feedback",
             fields=[
                 (
@@ -1174,6 +1246,36 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "ma_decision",
+            },
+        ),
+        migrations.CreateModel(
+            name="Checkpoint",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("after", models.PositiveBigIntegerField()),
+                ("seq", models.PositiveBigIntegerField()),
+                ("hash", models.CharField(max_length=64)),
+                ("key", models.CharField(max_length=64)),
+                ("signature", models.CharField(max_length=128)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_checkpoint",
             },
         ),
         migrations.CreateModel(
@@ -1420,6 +1522,10 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["tenant", "status"], name="ma_reflection_list"),
         ),
         migrations.AddIndex(
+            model_name="receipt",
+            index=models.Index(fields=["tenant", "id"], name="ma_receipt_list"),
+        ),
+        migrations.AddIndex(
             model_name="recall",
             index=models.Index(fields=["tenant", "created_at"], name="ma_recall_time"),
         ),
@@ -1480,6 +1586,10 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["tenant", "id"], name="ma_import_list"),
         ),
         migrations.AddIndex(
+            model_name="hold",
+            index=models.Index(fields=["tenant", "released_at"], name="ma_hold_list"),
+        ),
+        migrations.AddIndex(
             model_name="feedback",
             index=models.Index(fields=["tenant", "created_at"], name="ma_feedback_time"),
         ),
@@ -1499,9 +1609,17 @@ class Migration(migrations.Migration):
             model_name="episode",
             constraint=models.UniqueConstraint(fields=("tenant", "key", "scope"), name="ma_episode_key"),
         ),
+        migrations.AddConstraint(
+            model_name="checkpoint",
+            constraint=models.UniqueConstraint(fields=("tenant", "after"), name="ma_checkpoint_no_fork"),
+        ),
         migrations.AddIndex(
             model_name="auditevent",
-            index=models.Index(fields=["tenant", "seq"], name="ma_audit_chain"),
+            index=models.Index(fields=["tenant", "seq", "id"], name="ma_audit_chain"),
+        ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(fields=["tenant", "created_at"], name="ma_audit_time"),
         ),
         migrations.AddIndex(
             model_name="apikey",
