@@ -21,10 +21,13 @@ def open_database() -> None:
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
+    from governance.audit.keys import check_keys
+
     with FileLock(home() / "migrate.lock"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
+        check_keys()
 
 
 def warm_up() -> None:

@@ -23,4 +23,36 @@ class AuditEvent(Row):
 
     class Meta:
         db_table = "ma_audit_event"
-        indexes = [models.Index(fields=["tenant", "seq"], name="ma_audit_chain")]
+        indexes = [
+            models.Index(fields=["tenant", "seq", "id"], name="ma_audit_chain"),
+            models.Index(fields=["tenant", "created_at"], name="ma_audit_time"),
+        ]
+
+
+class Checkpoint(Row):
+    """A signature over the chain's head, made each time events are sealed."""
+
+    tenant = models.ForeignKey(
+        "governance.Tenant", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
+    )
+    after = models.PositiveBigIntegerField()  # the head that was built on; two sealers cannot both take it
+    seq = models.PositiveBigIntegerField()
+    hash = digest()
+    key = digest()
+    signature = models.CharField(max_length=128)
+
+    class Meta:
+        db_table = "ma_checkpoint"
+        constraints = [models.UniqueConstraint(fields=["tenant", "after"], name="ma_checkpoint_no_fork")]
+
+
+class SigningKey(Row):
+    """A public key of this installation. The private half of the latest is a file outside the database."""
+
+    number = models.PositiveIntegerField(unique=True)
+    fingerprint = digest()
+    hashing_fingerprint = digest()
+    succession = models.JSONField(default=list)  # this key and the one before it, each vouching for the other
+
+    class Meta:
+        db_table = "ma_signing_key"

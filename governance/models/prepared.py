@@ -127,6 +127,17 @@ def insert(rows: Iterable[models.Model]) -> None:
             cursor.executemany(sql, [_stored_values(row, fields, connection) for row in group])
 
 
+def update(rows: Sequence[models.Model], names: Sequence[str]) -> None:
+    """Save these fields of rows of one model. `bulk_update` builds a CASE that is far slower to compile."""
+    connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
+    quote = connection.ops.quote_name
+    fields: list[Any] = [meta.get_field(name) for name in names]
+    assignments = ", ".join(f"{quote(field.column)} = %s" for field in fields)
+    with connection.cursor() as cursor:
+        values = [_stored_values(row, [*fields, meta.pk], connection) for row in rows]
+        cursor.executemany(f"UPDATE {quote(meta.db_table)} SET {assignments} WHERE id = %s", values)
+
+
 def _stored_values(row: models.Model, fields: Sequence[Any], connection: Any) -> list[Any]:
     return [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
 

@@ -1,0 +1,1 @@
+"""What auditors take away: exports, evidence packs and the feed."""
