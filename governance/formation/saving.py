@@ -18,6 +18,7 @@ from governance.formation.episodes import open_episode
 from governance.formation.repeats import absorb, find_original
 from governance.lifecycle import states
 from governance.lifecycle.cases import QUEUE_OF_HELD, open_case
+from governance.lifecycle.posts import posts_written
 from governance.models import (
     ABSORBING,
     BLOCKED,
@@ -91,6 +92,7 @@ def save(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
     store().save(embeddings)
     for each in results:
         _follow_up(principal, each)
+    posts_written(each.memory for each in results)
     with_facts = [each for each in results if each.draft.facts]
     if with_facts:
         slots = {fact.slot for each in with_facts for fact in each.draft.facts}

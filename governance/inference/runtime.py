@@ -2,11 +2,15 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import onnxruntime
-from tokenizers import CompiledTokenizer, Tokenizer
+from tokenizers import Tokenizer
 
 from governance.errors import Unavailable
+
+if TYPE_CHECKING:  # training scripts run beside an older tokenizers, which lacks it
+    from tokenizers import CompiledTokenizer
 
 MODELS_VARIABLE = "MEMORY_ADMIN_MODELS"
 
@@ -40,5 +44,5 @@ def session_options() -> onnxruntime.SessionOptions:
     return options
 
 
-def load_tokenizer(repository: str) -> CompiledTokenizer:
+def load_tokenizer(repository: str) -> "CompiledTokenizer":
     return Tokenizer.from_file(str(model_file(repository, "tokenizer.json"))).compile()

@@ -15,6 +15,7 @@ from governance.access.scopes import lock_scopes
 from governance.audit.record import event
 from governance.errors import Conflict
 from governance.lifecycle import cases, timeline
+from governance.lifecycle.posts import post_changed
 from governance.models import ABSORBING, ENDED, HELD, ONCE_TRUE, Memory, Scope, Status, Tenant, Transition, Verdict
 from governance.models.prepared import increment, insert
 
@@ -172,6 +173,7 @@ def _step(
     elif not Memory.objects.filter(live_identity=memory.identity).exists():
         memory.live_identity = memory.identity
     memory.save(update_fields=[*fields, "valid_to", "status", "released", "live_identity", "revision"])
+    post_changed(memory)
     if was_harmful != (memory.verdict == Verdict.HARMFUL) or (was_harmful and to == Status.ERASED):
         increment(Tenant(id=memory.tenant_id), "lessons")
 
