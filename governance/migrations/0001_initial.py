@@ -487,8 +487,16 @@ class Migration(migrations.Migration):
                 ),
                 ("findings", models.JSONField(default=list)),
                 ("question", models.CharField(max_length=64, null=True, unique=True)),
+                ("rule", models.CharField(blank=True, max_length=40)),
                 ("opened_by", models.CharField(max_length=48)),
                 ("due_at", models.DateTimeField()),
+                ("settled_at", models.DateTimeField(null=True)),
+                ("claimed_by", models.CharField(blank=True, max_length=48)),
+                ("assigned_to", models.CharField(blank=True, max_length=48)),
+                ("proposed_by", models.CharField(blank=True, max_length=48)),
+                ("claimed_until", models.DateTimeField(db_index=True, null=True)),
+                ("flood", models.UUIDField(null=True)),
+                ("compared", models.BooleanField(default=True)),
                 (
                     "memories",
                     models.ManyToManyField(
@@ -512,6 +520,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "verbose_name": "case",
                 "db_table": "ma_case",
             },
         ),
@@ -586,6 +595,71 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
             ),
+        ),
+        migrations.CreateModel(
+            name="SavedFilter",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("owner", models.CharField(max_length=48)),
+                ("name", models.CharField(max_length=400)),
+                ("query", models.JSONField()),
+                (
+                    "scope",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.scope"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_saved_filter",
+            },
+        ),
+        migrations.CreateModel(
+            name="ReviewBatch",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("action", models.CharField(max_length=24)),
+                ("reason", models.TextField(blank=True)),
+                ("requested_by", models.CharField(max_length=48)),
+                ("undoes", models.UUIDField(null=True)),
+                ("case_ids", models.JSONField()),
+                ("position", models.PositiveIntegerField(default=0)),
+                ("skipped", models.JSONField(default=dict)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "bulk decision",
+                "db_table": "ma_review_batch",
+            },
         ),
         migrations.CreateModel(
             name="Reflection",
@@ -1225,7 +1299,26 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("action", models.CharField(max_length=24)),
                 ("reason", models.TextField()),
+                ("options", models.JSONField(default=dict)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("applied", "Applied"),
+                            ("proposed", "Proposed"),
+                            ("declined", "Declined"),
+                            ("withdrawn", "Withdrawn"),
+                            ("undone", "Undone"),
+                        ],
+                        default="applied",
+                        max_length=16,
+                    ),
+                ),
                 ("decided_by", models.CharField(max_length=48)),
+                ("confirmed_by", models.CharField(blank=True, max_length=48)),
+                ("undone_by", models.CharField(blank=True, max_length=48)),
+                ("own_write", models.BooleanField(default=False)),
+                ("batch", models.UUIDField(db_index=True, null=True)),
                 (
                     "case",
                     models.ForeignKey(
@@ -1276,6 +1369,64 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "ma_checkpoint",
+            },
+        ),
+        migrations.CreateModel(
+            name="CaseComment",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("author", models.CharField(max_length=48)),
+                ("text", models.TextField()),
+                (
+                    "case",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="governance.reviewcase"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_case_comment",
+            },
+        ),
+        migrations.CreateModel(
+            name="CannedReason",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("action", models.CharField(max_length=24)),
+                ("text", models.TextField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_canned_reason",
             },
         ),
         migrations.CreateModel(
@@ -1510,8 +1661,24 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="ma_scope_name"),
         ),
         migrations.AddIndex(
+            model_name="savedfilter",
+            index=models.Index(fields=["tenant", "owner"], name="ma_saved_filter_owner"),
+        ),
+        migrations.AddIndex(
             model_name="reviewcase",
             index=models.Index(fields=["tenant", "status", "queue", "due_at"], name="ma_case_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="reviewcase",
+            index=models.Index(fields=["tenant", "status", "due_at", "id"], name="ma_case_urgent"),
+        ),
+        migrations.AddIndex(
+            model_name="reviewcase",
+            index=models.Index(fields=["flood", "tenant", "status", "id"], name="ma_case_flood"),
+        ),
+        migrations.AddIndex(
+            model_name="reviewcase",
+            index=models.Index(fields=["compared", "tenant"], name="ma_case_uncompared"),
         ),
         migrations.AddIndex(
             model_name="reflection",
@@ -1609,9 +1776,17 @@ class Migration(migrations.Migration):
             model_name="episode",
             constraint=models.UniqueConstraint(fields=("tenant", "key", "scope"), name="ma_episode_key"),
         ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["tenant", "created_at"], name="ma_decision_time"),
+        ),
         migrations.AddConstraint(
             model_name="checkpoint",
             constraint=models.UniqueConstraint(fields=("tenant", "after"), name="ma_checkpoint_no_fork"),
+        ),
+        migrations.AddIndex(
+            model_name="cannedreason",
+            index=models.Index(fields=["tenant", "id"], name="ma_canned_reason_list"),
         ),
         migrations.AddIndex(
             model_name="auditevent",
