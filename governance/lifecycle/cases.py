@@ -1,16 +1,17 @@
 """Opening review cases, and keeping them in step with their memories."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Q
 from django.utils import timezone
 
 from governance.access.principals import Principal
 from governance.audit.record import event, record
 from governance.hashing import keyed_digest
-from governance.models import HELD, CaseMemory, CaseStatus, Link, LinkKind, Memory, Queue, ReviewCase, Status
+from governance.models import CaseMemory, CaseStatus, DecisionState, Link, LinkKind, Memory, Queue, ReviewCase, Status
 from governance.models.prepared import insert
 
 DUE_HOURS: dict[str, float] = {
@@ -21,7 +22,8 @@ DUE_HOURS: dict[str, float] = {
     Queue.DUPLICATE: 168,
 }
 QUEUE_OF_HELD: dict[str, str] = {Status.QUARANTINED: Queue.POISON, Status.PENDING: Queue.APPROVAL}
-_PAIR_QUEUES = (Queue.CONFLICT, Queue.DUPLICATE)
+HELD_QUEUES = (Queue.POISON, Queue.APPROVAL)
+PAIR_QUEUES = (Queue.CONFLICT, Queue.DUPLICATE)
 
 
 def open_case(
@@ -41,6 +43,8 @@ def open_case(
         scope_id=memories[-1].scope_id,
         queue=queue,
         findings=findings,
+        rule=findings[0]["rule"] if findings else "",
+        compared=queue not in HELD_QUEUES or len(memories) > 1,
         question=question,
         opened_by=principal.ref,
         due_at=timezone.now() + timedelta(hours=hours),
@@ -56,39 +60,59 @@ def open_case(
 
 def reconcile(principal: Principal, memories: Sequence[Memory]) -> None:
     """After a change of state: close the cases with nothing left to decide, and reopen those of held memories."""
-    members = CaseMemory.objects.filter(memory__in=memories).values("case_id")
-    cases = list(ReviewCase.objects.filter(id__in=members).order_by("id").prefetch_related("memories"))
+    case_ids = CaseMemory.objects.filter(memory__in=memories).values("case_id")
+    cases = list(ReviewCase.objects.filter(id__in=case_ids).order_by("id"))
+    statuses = _member_statuses(cases)
     for case in cases:
-        if case.status == CaseStatus.OPEN and not _has_question(case):
+        if case.status == CaseStatus.OPEN and not _has_question(case, statuses[case.id]):
             set_status(principal, case, CaseStatus.CLOSED, "memory_gone")
-        elif case.status == CaseStatus.CLOSED and _has_question(case):
+        elif case.status == CaseStatus.CLOSED and _has_question(case, statuses[case.id]):
             set_status(principal, case, CaseStatus.OPEN, "memory_back")
     for memory in memories:
-        if memory.status in HELD:
-            own = [
-                case for case in cases if case.queue == QUEUE_OF_HELD[memory.status] and memory in case.memories.all()
-            ]
+        if queue := QUEUE_OF_HELD.get(memory.status):
+            own = [case for case in cases if case.queue == queue and memory.id in statuses[case.id]]
             if own and all(case.status != CaseStatus.OPEN for case in own):
                 set_status(principal, own[-1], CaseStatus.OPEN, "memory_back")
 
 
-def set_status(principal: Principal, case: ReviewCase, status: str, code: str) -> None:
+def reopen(principal: Principal, case: ReviewCase, code: str) -> None:
+    """Ask a decided case again, unless its memories have left nothing to ask."""
+    status = CaseStatus.OPEN if _has_question(case, _member_statuses([case])[case.id]) else CaseStatus.CLOSED
+    if case.status != status:
+        set_status(principal, case, status, code)
+
+
+def set_status(principal: Principal, case: ReviewCase, status: str, code: str, **details: Any) -> None:
     """Two memories are marked as conflicting exactly while their case is open."""
-    case.status = status
-    case.save(update_fields=["status"])
-    record(principal, "case.reopened" if status == CaseStatus.OPEN else f"case.{status}", case.id, reason=code)
+    is_open = status == CaseStatus.OPEN
+    if is_open:  # whatever was decided no longer stands
+        case.decisions.filter(state=DecisionState.APPLIED).update(state=DecisionState.UNDONE, undone_by=principal.ref)
+    case.status, case.settled_at = status, None if is_open else timezone.now()
+    case.claimed_by, case.claimed_until = "", None
+    case.save(update_fields=["status", "settled_at", "claimed_by", "claimed_until"])
+    record(principal, "case.reopened" if is_open else f"case.{status}", case.id, reason=code, **details)
     if case.queue == Queue.CONFLICT:
-        first, second = case.memories.all()
-        either_way = Q(origin=first, target=second) | Q(origin=second, target=first)
-        Link.objects.filter(either_way, kind=LinkKind.CONFLICTS_WITH).delete()
-        if status == CaseStatus.OPEN:
-            Link.objects.create(tenant_id=case.tenant_id, origin=second, target=first, kind=LinkKind.CONFLICTS_WITH)
+        pair = list(case.memories.order_by("observed_at", "id").values_list("id", flat=True))
+        Link.objects.filter(origin__in=pair, target__in=pair, kind=LinkKind.CONFLICTS_WITH).delete()
+        if is_open:
+            older, newer = pair
+            Link.objects.create(
+                tenant_id=case.tenant_id, origin_id=newer, target_id=older, kind=LinkKind.CONFLICTS_WITH
+            )
 
 
-def _has_question(case: ReviewCase) -> bool:
-    statuses = [memory.status for memory in case.memories.all()]
-    if case.queue in _PAIR_QUEUES:
-        return all(status == Status.ACTIVE for status in statuses)
+def _member_statuses(cases: Sequence[ReviewCase]) -> dict[UUID, dict[UUID, str]]:
+    statuses: dict[UUID, dict[UUID, str]] = defaultdict(dict)
+    members = CaseMemory.objects.filter(case__in=cases).values_list("case_id", "memory_id", "memory__status")
+    for case_id, memory_id, status in members:
+        statuses[case_id][memory_id] = status
+    return statuses
+
+
+def _has_question(case: ReviewCase, members: Mapping[UUID, str]) -> bool:
+    statuses = list(members.values())
+    if case.queue in PAIR_QUEUES:
+        return statuses == [Status.ACTIVE, Status.ACTIVE]
     if case.queue == Queue.FEEDBACK:
         return Status.ACTIVE in statuses
     return any(QUEUE_OF_HELD.get(status) == case.queue for status in statuses)

@@ -1,0 +1,118 @@
+"""Finding cases. A reviewer sees one only if they may read the scopes of all its memories."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from governance.access import gate
+from governance.access.grants import ScopeName
+from governance.access.principals import Can, Principal
+from governance.inputs import Input, Name
+from governance.models import CaseMemory, CaseStatus, Decision, DecisionState, Memory, Queue, ReviewCase, Source
+from governance.review.people import person_of
+
+STANDING = (DecisionState.APPLIED, DecisionState.PROPOSED)
+
+
+class CaseFilter(Input):
+    queue: Queue | None = None
+    status: CaseStatus | None = None
+    scope: ScopeName | None = None
+    source: Source | None = None
+    rule: Name | None = None
+    only: Literal["mine", "unassigned", "overdue", "proposed", "overturned"] | None = None
+    flood: UUID | None = None
+    memory: UUID | None = None
+
+
+def visible(principal: Principal) -> QuerySet[ReviewCase]:
+    cases = gate.scoped_rows(principal, ReviewCase, Can.REVIEW)
+    if principal.read.everything:
+        return cases
+    hidden = CaseMemory.objects.filter(case=OuterRef("id")).exclude(principal.read.condition("memory__scope__"))
+    return cases.filter(~Exists(hidden))
+
+
+def get_case(principal: Principal, case_id: UUID) -> ReviewCase:
+    return gate.one(visible(principal), case_id)
+
+
+def matching(principal: Principal, wanted: CaseFilter) -> QuerySet[ReviewCase]:
+    cases = visible(principal).filter(
+        **wanted.model_dump(include={"queue", "status", "rule", "flood"}, exclude_none=True)
+    )
+    members = CaseMemory.objects.filter(case=OuterRef("id"))
+    if wanted.scope:
+        principal.require_read(wanted.scope)
+        cases = cases.filter(scope__name=wanted.scope)
+    if wanted.source:
+        cases = cases.filter(Exists(members.filter(memory__source=wanted.source)))
+    if wanted.memory:
+        cases = cases.filter(id__in=CaseMemory.objects.filter(memory_id=wanted.memory).values("case_id"))
+    if wanted.only:
+        undone = Decision.objects.filter(tenant_id=principal.tenant_id, state=DecisionState.UNDONE)
+        conditions = {
+            "mine": Q(assigned_to=person_of(principal)),
+            "unassigned": Q(assigned_to=""),
+            "overdue": Q(status=CaseStatus.OPEN, due_at__lt=timezone.now()),
+            "proposed": Q(status=CaseStatus.OPEN) & ~Q(proposed_by=""),
+            "overturned": Q(id__in=undone.values("case_id")),
+        }
+        cases = cases.filter(conditions[wanted.only])
+    return cases
+
+
+def one_per_flood(cases: QuerySet[ReviewCase]) -> QuerySet[ReviewCase]:
+    earlier = cases.filter(flood=OuterRef("flood"), id__lt=OuterRef("id"))
+    return cases.filter(Q(flood=None) | ~Exists(earlier))
+
+
+def members_of(case: ReviewCase) -> QuerySet[Memory]:
+    """Oldest observation first."""
+    return (
+        Memory.objects.filter(case_members__case=case).select_related("scope", "episode").order_by("observed_at", "id")
+    )
+
+
+def finding_of(case: ReviewCase, rule: str) -> dict[str, Any]:
+    """Empty if the case has none with this rule."""
+    return next((finding for finding in case.findings if finding["rule"] == rule), {})
+
+
+def standing_decision(case: ReviewCase) -> Decision | None:
+    return case.decisions.filter(state__in=STANDING).order_by("id").last()
+
+
+def describe_cases(cases: Sequence[ReviewCase]) -> list[dict[str, Any]]:
+    """Ids and codes only, so there is no read of text to record."""
+    memory_ids = defaultdict(list)
+    members = CaseMemory.objects.filter(case__in=cases).order_by("memory__observed_at", "memory_id")
+    for case_id, memory_id in members.values_list("case_id", "memory_id"):
+        memory_ids[case_id].append(memory_id)
+    decisions = Decision.objects.filter(case__in=cases, state__in=STANDING).order_by("id")
+    shown = decisions.values("case_id", "id", "action", "state", "decided_by", "confirmed_by", "created_at")
+    standing = {decision.pop("case_id"): decision for decision in map(dict, shown)}
+    return [
+        {
+            "id": case.id,
+            "queue": case.queue,
+            "status": case.status,
+            "memory_ids": memory_ids[case.id],
+            "findings": case.findings,
+            "created_at": case.created_at,
+            "due_at": case.due_at,
+            "flood": case.flood,
+            "assigned_to": case.assigned_to or None,
+            "claimed_by": claimant(case) or None,
+            "decision": standing.get(case.id),
+        }
+        for case in cases
+    ]
+
+
+def claimant(case: ReviewCase) -> str:
+    return case.claimed_by if case.claimed_until and case.claimed_until > timezone.now() else ""
