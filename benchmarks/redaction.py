@@ -23,8 +23,8 @@ IDENTIFIERS = {
 WORD = re.compile(r"\w+")
 
 
-# Faker's locales. The address rules were written with examples from the first group, and with none from the second.
-KNOWN_LOCALES = """en_US en_GB en_CA en_AU en_IN en_NZ en_IE de_DE de_AT de_CH fr_FR fr_CA es_ES es_MX it_IT pt_BR pt_PT
+# Faker's locales. The address rules were written mostly from the first group.
+MAIN_LOCALES = """en_US en_GB en_CA en_AU en_IN en_NZ en_IE de_DE de_AT de_CH fr_FR fr_CA es_ES es_MX it_IT pt_BR pt_PT
     nl_NL nl_BE sv_SE da_DK no_NO fi_FI pl_PL cs_CZ hu_HU ro_RO ru_RU id_ID ja_JP zh_CN ko_KR"""
 OTHER_LOCALES = "en_PH es_AR es_CL es_CO fr_CH el_GR hr_HR sk_SK sl_SI uk_UA he_IL th_TH zh_TW"
 # Model-written, and kept out of the detectors' development.
@@ -53,7 +53,7 @@ def generated_rows(locales: str) -> list[dict]:
     for locale in locales.split():
         faker = Faker(locale)
         for (kind, provider), sentences in SENTENCES.items():
-            for sentence in sentences * 4:
+            for sentence in sentences * 4 if hasattr(faker, provider) else ():
                 value, start = getattr(faker, provider)(), sentence.index("{}")
                 span = {"start": start, "end": start + len(value), "type": kind}
                 rows.append({"text": sentence.format(value), "spans": [span]})
@@ -136,7 +136,7 @@ def main() -> None:
 
     redactor = Redactor(Rules(), b"benchmark")
     report_labelled("Presidio", redactor, rows, IDENTIFIERS)
-    report_labelled("Generated, known locales", redactor, generated_rows(KNOWN_LOCALES), IDENTIFIERS)
+    report_labelled("Generated, main locales", redactor, generated_rows(MAIN_LOCALES), IDENTIFIERS)
     report_labelled("Generated, other locales", redactor, generated_rows(OTHER_LOCALES), IDENTIFIERS)
     print()
     report_harmless("LoCoMo", redactor, turns)

@@ -77,7 +77,9 @@ class Redactor:
 
     def _find(self, text: str, keys: tuple[str, ...]) -> Iterator[Span]:
         spans = [
-            Span(*match.span(), kind) for kind, pattern in self._patterns for match in pattern.finditer(text)
+            Span(match.start(), match.end(), kind)
+            for kind, pattern in self._patterns
+            for match in pattern.finditer(text)
         ] + self._detect(text, self._kinds, keys)
         for span in spans:
             if not self._is_allowed(span.kind, text[span.start : span.end]):

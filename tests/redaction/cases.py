@@ -82,6 +82,8 @@ REMOVED = {
         "The password I use for the shop is ‹Popcorn22›.",
         f"SECRET_KEY = '‹{noise(20)}#(){noise(130)}›'",
         f"token=‹{hexadecimal(300)}› is new",
+        "The root password is ‹toor› on that box",
+        "my password is ‹x9;k=2,q=7›",
         "My PIN is ‹4821›.",
         "The door code is ‹7734#›",
         "Mein Passwort ist ‹Sommer2023›.",
@@ -178,6 +180,8 @@ REMOVED = {
         "‹415\u2011555\u20112671›",
         "‹0044 20 7946 0958›",
         "On 2027-01-02 ‹415-555-2671› rang twice.",
+        "‹+44 7700 900123› 9am to 5pm",
+        "Tel.: ‹030 / 123 456 78›",
         "tel:‹+1-415-555-2671›",
     ],
     "address": [
@@ -272,6 +276,7 @@ KEPT = [
     "See Figure 3, Table 4, Section 1200. The service lives on Port 8080.",
     "Customer number 4482913 is on the gold plan, and the bank holds 12500000 in reserves.",
     "oauth2_login = OAuth2LoginView.adapter_view(Adapter)\npassword = get_random_string(30)",
+    "The order ID is 555-123-4567, and the error is in Worker 1234 at 1e+10000000.",
     "He works on Wall Street.",
     "The Visa fee is 160 dollars and my phone is a Pixel 8 with 128GB.",
 ]

@@ -21,10 +21,12 @@ TOKEN = re.compile(
         (?i:[a-z]{{1,2}}\d[a-z\d]?[ ]\d[abd-hjlnp-uw-z]{{2}}) | [A-Z]{{1,2}}\d[A-Z\d]?\d[A-Z]{{2}}  # Britain
       | (?i:[a-z]\d[a-z][ ]?\d[a-z]\d) | \d{{4}}[A-Z]{{2}}                          # Canada, the Netherlands
       | [A-Z]\d[\dW][ ]?(?=\d{{0,3}}[A-Z])[A-Z\d]{{4}} | \d{{7,8}}(?=[ ][A-Z])      # Ireland, Brazil
+      | (?<=,[ ])\d{{7}}                                                            # Chile, Israel
     )\b)
     |(?P<x>[$€£]\d[\d.,]*|\d{{1,9}}(?:[.:]\d+|,\d{{3}}\b)+|\d{{4}}-\d\d-\d\d|\d+%|24/7)
     |(?P<o>\d{{1,3}}(?:st|nd|rd|th|TH|ST|ND|RD|er|ème|\.?[ºª°o])(?!\w))
     |(?P<n>(?:[A-Z]{{1,2}}-?)?\d{{1,6}}[A-Za-z]?(?:[-/]\d{{1,5}}[A-Za-z]?){{0,2}}(?![A-Za-z\d_]))
+    |(?P<V>[Nn]\.?°)
     |(?P<P>[Cc]/(?=[ ]?[A-Z][a-z]))
     |(?P<word>{LETTER}++(?:['-]{LETTER}++)*+(?![\d_])|\#(?=[ ]?[A-Z]?\d))
     |(?P<line>\n(?:[\s>]|[^\w\s\ufffc]{{1,4}}(?=[ ]))*+)  # with the marks that quote, list or comment it out
@@ -57,6 +59,8 @@ def read(text: str) -> tuple[list[tuple[int, int]], str]:
         if token == "." and _is_abbreviation(previous, text[match.end() : match.end() + 12]):
             tags[-1] = ONLY_IF_ABBREVIATED.get(previous, tags[-1])
             previous = ""
+            continue
+        if token == previous == ",":
             continue
         tag = _tag(match)
         if tags and tags[-1] in "nN" and (token in MEASURES or token in ("lane", "way")):

@@ -27,7 +27,7 @@ UNIT = "(?:[UV]V?(?:n|[CR](?![Cw]))|oV)"
 PLACES = f"(?:[,/]{{1,2}}{NAMED}){{1,3}}"
 POSTCODE = "[NzZ]"
 TOWN_AND_POSTCODE = f"{PLACES}[,/]{{0,2}}{POSTCODE}(?!w)"
-POSTCODE_AND_TOWN = f"(?:{PLACES})?[,/](?:{POSTCODE}[,/]?|nn){NAMED}"
+POSTCODE_AND_TOWN = f"(?:{PLACES})?[,/]{{1,2}}(?:{POSTCODE}[,/]?|nn){NAMED}"
 CORE = _grammar(f"""
     # 12 Baker Street, 12 baker street
       n,?F?{NAMED}[ST] | n(?:F|[CR]?n)S | n[Cwtop]{{1,3}}S(?!w) | n[wo]{{1,2}}[St](?=[,/]?(?:U|w{{0,2}},?w?[nzZ]))
@@ -85,7 +85,7 @@ CLOSED_TAIL = _grammar("(?:[,/]{0,3}(?:[nCRTSGKPUVwtp]|(?<=,)[fF](?=N))){0,9}?[,
 VERB = re.compile(r" (?:will|said|says|told|lives|keeps|wants|asked|can|would|knows|thinks)\b")
 
 HAN = "一-鿿"
-EAST_ASIAN = re.compile(
+UNSPACED_ADDRESS = re.compile(
     rf"""〒[ ]?\d{{3}}-?\d{{4}}
     | (?:東京都|北海道|(?:京都|大阪)府|[{HAN}]{{2,3}}県)?[{HAN}]{{1,5}}[市区郡]      # Japan
         [{HAN}ァ-ヶ々のがー]{{1,12}}\d{{1,3}}(?:(?:丁目|番地?|[-ー])\d{{1,4}}){{1,3}}号?
@@ -93,6 +93,8 @@ EAST_ASIAN = re.compile(
     | (?:(?![是在到住址为于往至])[{HAN}]){{2,8}}[市区县區]                      # China
         [{HAN}]{{1,12}}[路街道巷][{HAN}]{{0,3}}(?:\d{{1,5}}[号號]|[A-Za-z]座)
         (?:[{HAN}]{{0,6}}\d{{1,5}}(?:号楼|单元|[室楼层樓栋]))*(?:[ ]\d{{6}})?
+    | (?:\d{{3,6}}[ ]?)?(?![是在到住址])[{HAN}]{{2,10}}[路街巷](?:\d段)?\d{{1,4}}號(?:之\d|\d{{1,2}}樓)*    # Taiwan
+    | \d{{1,4}}(?:/\d{{1,4}})?[ ](?:ถนน|ถ\.|ซอย|ซ\.|หมู่)[ก-๛\d./ ]{{5,120}}?[ ]\d{{5}}       # Thailand
     | (?:[가-힣]{{2,7}}[ ])?[가-힣]{{1,6}}[시구군][ ](?:[가-힣]{{1,6}}[구읍면][ ])?      # Korea
         [가-힣\d]{{1,12}}(?:[로길동가]|거리)[ ]?\d{{1,4}}(?:번?길[ ]\d{{1,4}})?(?:-\d{{1,4}})?
         (?:[ ]\([가-힣, ]{{2,20}}\))?""",
@@ -105,7 +107,7 @@ def find(text: str) -> Iterator[Span]:
     if not WORTH_READING.search(text):
         return
     if not text.isascii():
-        yield from (Span(*match.span(), "address") for match in EAST_ASIAN.finditer(text))
+        yield from (Span(*match.span(), "address") for match in UNSPACED_ADDRESS.finditer(text))
     tokens, tags = read(text)
     end = 0
     for first, last in sorted([*_evident_cores(text, tokens, tags), *_introduced_cores(text, tokens, tags)]):
@@ -132,7 +134,9 @@ def _introduced_cores(text: str, tokens: Tokens, tags: str) -> Iterator[tuple[in
     for preposition in PREPOSITION.finditer(lowered):
         pattern = TOWN_CORE if preposition["town"] else PLACED_CORE
         core = pattern.match(tags, bisect_left(starts, preposition.end()))
-        if core and lowered[preposition.end() : tokens[core.end() - 1][1]] not in FAMOUS_STREETS:
+        named = lowered[preposition.end() : tokens[core.end() - 1][1]] if core else ""
+        is_numbered_thing = preposition["town"] and re.search(r" \d{4}$", named)  # "in Worker 1234"
+        if core and named not in FAMOUS_STREETS and not is_numbered_thing:
             yield core.span()
     for corner in CORNER.finditer(lowered):
         crossing = CROSSING.match(tags, bisect_left(starts, corner.end()))

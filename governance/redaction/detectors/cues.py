@@ -77,7 +77,7 @@ class Context:
 
     def label(self, start: int) -> Cue | None:
         """The cue that directly introduces the value at `start`, as in "order no. 123"."""
-        for cue in self._nearest(start):
+        for cue in sorted(self._nearest(start), key=lambda cue: not cue.strong):  # "order" before "id"
             gap = self.text[cue.end : start]
             is_direct = LABEL_FILLERS.issuperset(words(gap)) and not re.search(rf"[\d,{MASK}]|\w\w\w\w\. ", gap)
             if is_direct and cue.kind != "number":

@@ -45,7 +45,9 @@ CONNECTION_STRING = re.compile(
 )
 # What documentation and templates write in place of a secret.
 REFERENCE = re.compile(
-    r"""\$\{.*|\$\(.*|\$[A-Z_]+|\$[a-z_]+|%\w+%|%\(\w+\)s|%s|\{\{.*|\{[\w.]*\}|<[\w -]+>?|\[[A-Za-z_ ]+\]+|[*xX•.…_-]+
+    r"""\$\{.*|\$\(.*|\$[A-Z_]+
+    |\$(?:[a-z]+_[a-z_]+|pass\w*|pwd|token|secret|key)|%\w+%|%\(\w+\)s|%s|\{\{.*|\{[\w.]*\}
+    |<[A-Za-z][\w -]*>?|\[[A-Za-z_ ]+\]+|[*xX•.…_-]+
     |\[?PASS(?:WORD)?|<\|.*|(?i:your[_ -].*|.*[_-]here|redacted)|[\w-]{0,12}(?:\.\.\.|…|[x*]{6,})""",
     re.VERBOSE,
 )

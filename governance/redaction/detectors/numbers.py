@@ -32,12 +32,12 @@ HARMLESS = re.compile(
 
 IBAN = re.compile(r"(?<![A-Za-z0-9])(?=([A-Za-z]{2}) ?\d\d((?:[ .-]?[A-Za-z0-9]){11,30}))")
 # In look-aheads, so that a card is found inside a longer run of numbers. The longest grouping is tried first.
-CARD_START = re.compile(r"(?<!\d)(?=[0-68]\d{3}(?:(?:[ .-]{0,3}|\n)\d){8})")
+CARD_START = re.compile(r"(?<!\d)(?=[0-68]\d{3}(?:(?:[ ._-]{0,3}|\n)\d){8})")
 CARD_GROUPINGS = [
     re.compile(grouping + r"(?!\d)")
     for grouping in (
         r"\d{12,19}",
-        r"\d{4}(?:(?:[ .\n-]|  | - )\d{4}){3}",
+        r"\d{4}(?:(?:[ ._\n-]|  | - )\d{4}){3}",
         r"\d{4}(?:[ -]\d{4}){3}[ -]\d{1,3}",
         r"\d{4}[ .-]\d{6}[ .-]\d{4,5}",
         r"\d{4}(?:[ -]\d{4}){2}[ -]\d{1,3}",
@@ -103,7 +103,7 @@ def _stands_alone(context: Context, span: Span) -> bool:
         return True
     if label and label.strong:
         # "Paid for the order 4111 1111 ..." does not name the order, and nothing but a card is grouped like one.
-        is_named = context.text[label.end : span.start].strip()
+        is_named = context.text[label.end : span.start].strip() or context.text.startswith("-", span.end)
         is_distinctive = span.kind != "phone" and not context.text[span.start : span.end].isdigit()
         return span.kind == "bank" or (is_distinctive and not is_named)
     return not re.search(r"(?<!\\)[A-Za-z]$|[A-Z]-$|#$", before)

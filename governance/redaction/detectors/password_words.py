@@ -31,7 +31,7 @@ ASSIGNS = re.compile(
 )
 SAYS = re.compile(
     r"""(?:'s|(?:[ ](?:for|to|on|of|at|für|pour|para|de|del|du|do|da|voor|от)(?:[ ][^\s,;:]{1,40}){1,5}?)?
-    (?:[ ](?:is|was|will[ ]be|should[ ]be|remains|ist|lautet|est|es|è|é|är|er|to|-|->|—)(?=[\s:])|[ ]?[:=])
+    (?:[ ](?:is|was|will[ ]be|should[ ]be|remains|ist|lautet|est|es|è|é|är|er|to|-|->|→|—)(?=[\s:])|[ ]?[:=])
     (?:[ ](?:now|still|just|currently|set[ ]to|(?:changed|reset)[ ]to))?)[:,]?\s{1,4}
     |[ ](?:has|have)[ ]been[ ](?:re)?(?:set|changed)[ ]to[ ]|\?\s(?:\w{1,12}:[ ])?(?:it's|it[ ]is)[ ]
     |[はが是为는은][ :]?""",
@@ -43,6 +43,7 @@ QUOTED = re.compile(r"""\\?(["'`«「])((?:\\[^"'\n]|\\["'](?![\s,}]|$)|(?!\1)[^
 BARE = re.compile(
     rf"(?:(?!</|[\"']>|\)\]|&\w+=|;[\w ]+=|\\n|[\"'],|,\w+=)[^\s\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7af{MASK}])+"
 )
+SPOKEN = re.compile(rf"[^\s{MASK}]+")
 WORDS = re.compile(r"[A-Za-z]{2,12}(?: [a-z]{2,12}){2,23}")
 CLAUSE_END = re.compile(r"[.,;!)\"']*(?:[ \t]*(?:\n|$)|(?<=[.,;!])\s| (?:and|but|so|if|for|btw|und|et|y) )")
 CODE = re.compile(
@@ -74,7 +75,7 @@ ORDINARY = listed("""
     like more less longer shorter yes await self be use get make log sign access unlock open all each every must
     should please see ask enter type click if and or but we you i nicht falsch zu im abgelaufen trop dans
     incorrecta muy en un une la le el der die das""")
-OWNED = re.compile(r"\b(?:my|our|his|her) (?:\w+ )?$")
+OWNED = re.compile(r"(?:\b(?:my|our|his|her)|'s) (?:\w+ )?$|\b(?:root|admin|wi-?fi|db|database|master|new) $")
 PIN = re.compile(r"\d{3,4}[ -]\d{3,4}(?!\d)|(?=[A-Z-]{0,20}\d)[A-Z\d-]{4,24}[#*]?(?![\w.-]\w)")
 KIND_OF_KEY = re.compile(
     r"(?:api|access|secret|private|license|licence|signing|encryption|master|account|auth|app|wifi)[ _-]?$"

@@ -24,6 +24,7 @@ from governance.redaction.detectors.password_words import (
     PIN,
     QUOTED,
     SAYS,
+    SPOKEN,
     WORDS,
 )
 from governance.redaction.folding import lower
@@ -86,14 +87,14 @@ def _candidate(text: str, before: str, label: re.Match[str], joint: re.Match[str
     if quoted := QUOTED.match(text, joint.end()):
         start, end = quoted.span(2)
         written = quoted[2]
-    elif bare := BARE.match(text, joint.end(), joint.end() + LONGEST_GUESS):
+    elif bare := (SPOKEN if " is" in joint[0] else BARE).match(text, joint.end(), joint.end() + LONGEST_GUESS):
         written = bare[0].lstrip("\"'`")
         start = bare.end() - len(written)
         end = start + len(written.rstrip(".,;:}\"'`?" if "(" in written else ".,;:)}\"'`?"))
     else:
         return None
     value = text[start:end]
-    if len(value) < 3 or MASK in value or REFERENCE.fullmatch(written) or REFERENCE.fullmatch(value):
+    if (len(value) < 3 and not quoted) or MASK in value or REFERENCE.fullmatch(written) or REFERENCE.fullmatch(value):
         return None
     if re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|arn:.*", value):  # the name of a secret
         return None
@@ -138,14 +139,11 @@ def _password(candidate: Candidate) -> Span | None:
     value, link = candidate.value, candidate.link
     if candidate.is_quoted and (link in (ASSIGNS, SAYS) or candidate.before.endswith(("with ", "--"))):
         return candidate.span
-    is_stated = link is SAYS and " is" in candidate.joint and OWNED.search(candidate.before)
+    is_stated = " is" in candidate.joint and OWNED.search(candidate.before)
+    is_code = CODE.fullmatch(value) and not is_stated and not (" is" in candidate.joint and value.istitle())
     if is_stated and (words := _several_words(candidate)):
         return words
-    if (
-        NOT_SECRET.fullmatch(value)
-        or value.lower().rstrip("!") in ORDINARY
-        or (CODE.fullmatch(value) and not is_stated)
-    ):
+    if NOT_SECRET.fullmatch(value) or value.lower().rstrip("!") in ORDINARY or is_code:
         return None
     if re.search(r"[\d!@#$%^&*+~]", value.rstrip("!").strip("*")):
         return candidate.span if len(value) >= 4 else None

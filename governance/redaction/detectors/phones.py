@@ -9,15 +9,20 @@ from governance.redaction.canonical import parse_phone
 from governance.redaction.detectors.cues import Context
 from governance.redaction.placeholders import Span
 
-INTERNATIONAL = re.compile(r"(?<![\d+])(?:\(?\+ ?|(?<![\w.-])00 ?)[1-9](?:[ ()./-]{0,3}\d){6,19}")
+INTERNATIONAL = re.compile(
+    r"(?<![\d+])(?<!\d[eE])(?:\(?\+ ?|(?<![\w.-])00 ?)[1-9](?:(?! -\d)[ ()./-]{0,3}\d){6,19}"
+    r"(?!:\d|[ap]m\b|\d{1,3}(?::\d|[ap]m\b))"  # a time may follow
+)
 NATIONAL = re.compile(
     r"""(?<!\d)(?:
         (?:(?:00)?1[ .-]?|[1-9]\d[ ](?=\d{3}[ ]\d{3}[ ])|[1-9]\d-|8[ ])?
             (?:\(\d{3}\)[ .-]?|\d{3}[ ./-])\d{3}[ .-]\d{4}     # North America
       | (?:8[ ]?)?\(\d{2,5}\)[ ./-]?
-            (?:\d{6,8}|\d{3}[ ]\d{3}[ ]\d{3}|\d{3,5}[ .-]\d{3,4}|\d{2,3}(?:[ -]\d{2,3}){2})
+            (?:\d{6,9}|\d{3}[ ]\d{3}[ ]\d{3}|\d{3,5}[ .-]\d{3,4}|\d{2,3}(?:[ -]\d{2,3}){2})
       | 0\d(?P<gap>[ .-])\d\d(?:(?P=gap)\d\d){3}                              # France
-      | 0[1-9]\d{0,3}(?:[ /-]|[ ]?[/-][ ])(?:\d{6,8}|\d{3,4}[ -]\d{3,4}|\d{2,3}(?:[ ]\d{2,3}){2,3})
+      | \d{3}[ ]-[ ]\d{3}[ ]-[ ]\d{4}
+      | (?!0\d{3}[ ]\d{4}[ ]\d{4})0[1-9]\d{0,3}(?:[ /-]|[ ]?[/-][ ])
+            (?:\d{5,8}|\d{2,3}(?:[ ]\d{2,3}){2,3}|\d{3,4}[ -]\d{3,4})
       | 0[1-9]\d{8,9} | 01[5-7]\d{9}                                          # a trunk prefix, with no groups
       | 1[3-9]\d[ -]\d{4}[ -]\d{4}                                            # Chinese mobiles
     )(?!\d)""",

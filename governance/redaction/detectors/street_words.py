@@ -15,11 +15,12 @@ STREET_IF_CAPITALISED = listed("""
 # Before the name: "12 rue de Rivoli", "Calle Mayor 5".
 STREET_FIRST = listed("""
     rue avenue av avda avenida avinguda boulevard bd bulevar bulevardul chemin impasse allée quai cours calle
-    carrer carrera carretera camino paseo passeig calzada rambla rua rúa travessa praça estrada rodovia alameda viale
-    vicolo piazza piazzale corso strada ul ulica aleja aleje náměstí trg jalan jl ул улица проспект пр переулок
-    вул вулиця pasaje cuesta glorieta ronda callejón circuito privada viaducto rotonda contrada borgo piazzetta
-    lungomare estrada beco praceta viela vereda quadra rang plac osiedle aleea calea soseaua șoseaua drumul
-    intrarea gg пер наб набережная шоссе ш бульвар бул алл площадь οδός λεωφόρος λεωφ شارع רחוב""")
+    carrer carrera carretera camino paseo passeig calzada rambla rua rúa travessa praça estrada rodovia alameda
+    viale vicolo piazza piazzale corso strada ul ulica aleja aleje náměstí trg jalan jl ул улица проспект пр
+    переулок вул вулиця pasaje diagonal transversal ruta площа провулок узвіз cuesta glorieta ronda callejón
+    circuito privada viaducto rotonda contrada borgo piazzetta lungomare estrada beco praceta viela vereda quadra
+    rang plac osiedle aleea calea soseaua șoseaua drumul intrarea gg пер наб набережная шоссе ш бульвар бул алл
+    площадь οδός λεωφόρος λεωφ شارع רחוב""")
 STREET_FIRST_IF_CAPITALISED = listed("via place plaza largo route al gang")
 # Between the name and the number: "Berliner Straße 5".
 STREET_BEFORE_NUMBER = listed("""
@@ -35,9 +36,9 @@ STREET_ENDINGS = tuple(
 )
 UNIT = listed("apt apartment suite ste flat apto appt")
 UNIT_IF_IN_ADDRESS = listed("""
-    unit floor fl room rm building bldg block blk level lot no nr nº sector plot house piso planta depto dpto
-    andar sala int interno bât bâtiment étage etage wohnung whg top lok kat daire д дом кв корп офис стр к studio
-    puerta edif appartamento piano bl sc ap #""")
+    phase oficina dto буд unit floor fl room rm building bldg block blk level lot no nr nº sector plot house piso
+    planta depto dpto andar sala int interno bât bâtiment étage etage wohnung whg top lok kat daire д дом кв корп
+    офис стр к studio puerta edif appartamento piano bl sc ap #""")
 BOX = listed("box bp cp pmb psc cmr")
 POST_BOX = listed("postbox postfach postbus postboks postilokero apartado")
 BEFORE_BOX = listed("po p o gpo post office")
@@ -48,17 +49,19 @@ REGIONS = listed("""
 MILITARY_POST = listed("apo fpo dpo")
 PARTICLES = listed("""
     de del della delle dei degli di da do dos das du des la le les las los el al van von der den ten ter op aan am
-    im sur sous upon nad pod u y i z bis г""")
+    im sur sous upon na nad pod u y i z bis г""")
 # The number after one of these is neither a house's nor a postcode.
-NUMBERED_THINGS = CUES["other"] | listed("""
-    chapter page figure table section step sprint phase top week day season episode round grade class stage tier
-    jira bugzilla github gitlab option rule article volume python java node windows ios android iphone""")
+NUMBERED_THINGS = (CUES["other"] - {"lot"}) | listed("""
+    chapter page figure table section step sprint top week day season episode round grade class stage tier chrome
+    firefox worker process thread jira bugzilla github gitlab option rule article volume python java node windows
+    ios android iphone""")
 # With no number, these name an industry or a show and nobody's home.
 FAMOUS_STREETS = listed("wall_street sesame_street fleet_street downing_street abbey_road madison_avenue silk_road")
 # A full stop after one of these does not end the sentence.
 ABBREVIATIONS = listed("""
     st rd ave blvd dr ln ct pl sq hwy str av avda bd ul al jl apt apto appt ste fl rm bldg no nr mt ft cad cd sok
-    sk jr sr mah depto nám gg edif bl sc ap os пер наб бул алл стр ст rkp mnt lok int dpto ул пр вул кв корп λεωφ""")
+    sk jr sr mah depto dto буд cl cr tr nám gg edif bl sc ap os пер наб бул алл стр ст rkp mnt lok int dpto ул пр
+    вул кв корп λεωφ""")
 # Words that are never part of a place's name unless a street word follows.
 STOP_WORDS = listed("""
     a about after again all also an and any are around as ask at be because been before behind best between but by
