@@ -1,10 +1,85 @@
-"""Profiles on the context card."""
+"""Reading profiles. Each read checks that the posts behind a trait still stand, so a suppression holds at once."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Any, TypedDict
+
+from django.db import transaction
+from django.db.models import F
 
 from governance.access.principals import Principal
-from governance.models import Scope
+from governance.audit.record import record
+from governance.errors import NotFound
+from governance.models import ONCE_TRUE, Memory, Reflection, Scope
+from governance.recall.answers import readable_scopes
+from governance.recall.card import quote
+
+LISTS = {"habit": "habits", "phrase": "signature_phrases", "never": "never"}
+
+
+class Trait(TypedDict):
+    value: str | int
+    posts: list[str]  # the ids of those that show it
+    needs: int  # how many of them must still stand
+
+
+Traits = dict[str, Trait]  # by name, or by one of LISTS, a colon and a name
+
+
+def cited(traits: Traits) -> set[str]:
+    return {post for trait in traits.values() for post in trait["posts"]}
+
+
+def without(traits: Traits, gone: Collection[str]) -> Traits:
+    kept: Traits = {}
+    for key, trait in traits.items():
+        posts = [post for post in trait["posts"] if post not in gone]
+        if len(posts) >= trait["needs"]:
+            kept[key] = {**trait, "posts": posts}
+    return kept
+
+
+def standing(traits: Traits) -> Traits:
+    posts = cited(traits)
+    still_true = Memory.objects.filter(id__in=posts, status__in=ONCE_TRUE).values_list("id", flat=True)
+    return without(traits, posts - set(map(str, still_true)))
+
+
+def writing_style(traits: Traits) -> dict[str, Any]:
+    style: dict[str, Any] = {key: trait["value"] for key, trait in sorted(traits.items()) if ":" not in key}
+    for group, name in LISTS.items():
+        style[name] = [trait["value"] for key, trait in sorted(traits.items()) if key.startswith(f"{group}:")]
+    return style
+
+
+def current_profiles(principal: Principal, scopes: Sequence[Scope]) -> list[dict[str, Any]]:
+    """The caller has checked that the principal may read these scopes, and holds a transaction."""
+    profiles = []
+    current = Reflection.objects.filter(profile__scope__in=scopes, version=F("profile__version"))
+    for reflection in current.select_related("profile__scope"):
+        traits = standing(reflection.traits)
+        record(principal, "profile.viewed", reflection.profile_id, version=reflection.version)
+        profiles.append(
+            {
+                "scope": reflection.profile.scope.name,
+                "version": reflection.version,
+                "updated_at": reflection.decided_at,
+                "profile": {"writing_style": writing_style(traits)},
+                "evidence": {key: trait["posts"] for key, trait in traits.items()},
+            }
+        )
+    return profiles
+
+
+@transaction.atomic
+def show_profile(principal: Principal, scope: str) -> dict[str, Any]:
+    for profile in current_profiles(principal, readable_scopes(principal, [scope])):
+        return profile
+    raise NotFound("This scope has no profile yet. One is made from a user's first five posts.")
 
 
 def profile_lines(principal: Principal, scopes: Sequence[Scope]) -> list[str]:
-    return []
+    return [
+        f"- [profile of {quote(each['scope'])}, version {each['version']}] {quote(each['profile'])}"
+        for each in current_profiles(principal, scopes)
+        if each["evidence"]
+    ]

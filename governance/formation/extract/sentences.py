@@ -55,7 +55,7 @@ _BEFORE_LAST_CLAUSE = regex.compile(r"^(?P<statement>[^¿]+)[,;，、،—][^,;�
 def sentences(passage: Excerpt) -> Iterator[tuple[Excerpt, Reason | None]]:
     """Each with a reason, if its form alone shows that it is no memory."""
     text = passage.text
-    for start, end in _bounds(text):
+    for start, end in sentence_bounds(text):
         sentence = passage.part(start, end)
         if marker := _MARKER.match(sentence.text):
             sentence = sentence.part(marker.end(), len(sentence.text))
@@ -76,7 +76,7 @@ def statement_in(question: Excerpt, is_english: bool) -> Excerpt | None:
     return None
 
 
-def _bounds(text: str) -> Iterator[tuple[int, int]]:
+def sentence_bounds(text: str) -> Iterator[tuple[int, int]]:
     done = 0
     for block in _BLOCK.finditer(text):
         is_short = len(block[0]) <= LONGEST_BLOCK

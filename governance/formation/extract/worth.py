@@ -14,7 +14,8 @@ TYPES = {"event": "episodic", "fact": "semantic", "rule": "procedural"}
 REASONS = {"chatter": Reason.CHATTER, "request": Reason.REQUEST, "general": Reason.GENERAL_KNOWLEDGE}
 
 _ASKED_TO_REMEMBER = regex.compile(
-    r"^(?:\w+, )?(?:please )?(?:(?:remember|note|keep in mind|don['’]t forget)(?: that\b|:|,? (?=(?:I|we|my|our)\b))"
+    r"^(?:\w+, )?(?:please )?(?:(?:remember|note|keep in mind|don['’]t forget)(?: that\b|(?: this| the following)?:"
+    r"|,? (?=(?:I|we|my|our)\b))"
     r"|for (?:the record|future reference)|from now on|going forward)",
     regex.IGNORECASE,
 )
@@ -78,7 +79,7 @@ def worth(sentence: Excerpt) -> Worth:
         return Worth(0.0, memory_type, Reason.REQUEST)
     if sentence.source == "assistant":
         # Its advice and explanations can be had again, and its imperatives are not the owner's rules.
-        score -= odds["rule"] + (0 if PERSONAL.search(text) else IMPERSONAL_PENALTY)
+        score -= odds["rule"] + (0 if sentence.speaker or PERSONAL.search(text) else IMPERSONAL_PENALTY)
         return Worth(score, memory_type, Reason.GENERAL_KNOWLEDGE if odds["rule"] > 0.5 else reason)
     if sentence.source == "user":
         if _ASKED_TO_REMEMBER.match(text):

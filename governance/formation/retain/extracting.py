@@ -1,6 +1,5 @@
 """The worker's half of retain: a slice of messages at a time, through the extractor and the write path."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import timedelta
@@ -12,12 +11,11 @@ from django.db.models import F
 from governance import limits
 from governance.access.principals import Principal, for_ref
 from governance.formation import extract
-from governance.formation.drafts import Draft, identity_of, prepare_all
+from governance.formation.drafts import Draft, content_hash_of, identity_of, prepare_all
 from governance.formation.extract.records import Dropped
 from governance.formation.inputs import Write
 from governance.formation.retain.report import extended
 from governance.formation.saving import save
-from governance.hashing import keyed_digest
 from governance.inference.chat import configured_chat
 from governance.inputs import parse
 from governance.language.words import PLACEHOLDER
@@ -148,8 +146,7 @@ def _attach(draft: Draft, memory: extract.Extracted, messages: Sequence[Message]
     known = {mark["placeholder"]: mark for span in memory.spans for mark in messages[span.position].marks}
     in_text = [known[each] for each in regex.findall(PLACEHOLDER, stored.text) if each in known]
     if in_text:
-        words = unicodedata.normalize("NFC", stored.text).split()
-        stored.content_hash = keyed_digest(stored.tenant_id, words, [mark["digest"] for mark in in_text])
+        stored.content_hash = content_hash_of(stored.tenant_id, stored.text, [mark["digest"] for mark in in_text])
     for field, marks in (("text", in_text), ("metadata", submission.marks)):
         stored.redactions += [{"field": field, "kind": m["kind"], "placeholder": m["placeholder"]} for m in marks]
         draft.digests.update(mark["digest"] for mark in marks)

@@ -28,6 +28,7 @@ def reasons(*messages, **options):
     [
         ("I like ramen", "semantic"),
         ("Our SLA is 99.9%.", "semantic"),
+        ("Remember this: my locker is 214.", "semantic"),
         ("Dr. J. Okafor is my dentist.", "semantic"),
         ("We moved from yarn to bun", "episodic"),
         ("Always run make check before merging", "procedural"),

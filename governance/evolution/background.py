@@ -1,0 +1,3 @@
+from governance.evolution import profiles
+
+WORK = [*profiles.WORK]
