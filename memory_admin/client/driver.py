@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from memory_admin.client import shapes
-from memory_admin.client.errors import MemoryAdminError, Refused
+from memory_admin.client.errors import MemoryAdminError, Refused, Unavailable
 from memory_admin.client.rest import Client, logger, scope_list
 from memory_admin.client.tools import TOOLS, Json, Tool, find_tool, forget_target
 from memory_admin.client.turns import MAX_QUERY_LENGTH
+
+# A stalled worker must not make each turn slower than the last.
+JOBS_FOLLOWED = 3
 
 
 def log_failure(error: MemoryAdminError) -> None:
@@ -44,7 +47,7 @@ class Driver:
         self.token_budget = token_budget
         self.on_error = on_error
         self.on_held = on_held
-        self._unreported_job: str | None = None
+        self._unfinished_jobs: list[str] = []
 
     def recall(self, query: str) -> str:
         """The card to put in the prompt, or "" when there is nothing to say."""
@@ -66,17 +69,17 @@ class Driver:
     def retain(self, messages: Sequence[shapes.Message], *, wait: bool = False) -> shapes.Job | None:
         """Learn from the turn's new messages. Gives the job, or None if nothing was accepted.
 
-        Learning ends after this returns, unless `wait` is true, so what it held is reported on the next call.
+        Learning ends after this returns, unless `wait` is true, so what it held is reported by a later call.
         """
         if not messages:
             return None
         job = None
         with self._surviving_failure():
             job = self.client.retain(messages, self.scopes[0], self.episode, wait=wait, actor=self.actor)
-            earlier, self._unreported_job = self._unreported_job, None if wait else job["job_id"]
-            self._report_held(job)
-            if earlier:
-                self._report_held(self.client.job(earlier))
+            earlier, self._unfinished_jobs = self._unfinished_jobs[:JOBS_FOLLOWED], []
+            self._follow(job)
+            for job_id in earlier:
+                self._follow(self.client.job(job_id))
         return job
 
     @property
@@ -102,8 +105,12 @@ class Driver:
     def _fixed_fields(self) -> Json:
         return {"scope": self.scopes[0], "scopes": self.scopes, "episode": self.episode, "actor": self.actor}
 
-    def _report_held(self, job: shapes.Job) -> None:
-        if notice := shapes.job_notice(job):
+    def _follow(self, job: shapes.Job) -> None:
+        if not shapes.is_finished(job):
+            self._unfinished_jobs.append(job["job_id"])
+        elif job["error"]:
+            self.on_error(Unavailable(f"Job {job['job_id']} could not learn from a turn: {job['error']}"))
+        elif notice := shapes.job_notice(job):
             self.on_held(notice)
 
     @contextmanager

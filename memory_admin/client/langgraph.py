@@ -31,6 +31,7 @@ from langgraph.store.base import (
 
 from memory_admin.client import shapes
 from memory_admin.client.asynchronous import awaitable
+from memory_admin.client.errors import Refused
 from memory_admin.client.rest import Client
 
 Namespace = tuple[str, ...]
@@ -38,6 +39,7 @@ Namespace = tuple[str, ...]
 PLACE = "_langgraph"
 INDEXED = "_langgraph_indexed"
 MAX_HITS = 200
+PUT_ATTEMPTS = 8
 SCOPES_PER_RECALL = 100
 COMPARISONS = {
     "$eq": operator.eq,
@@ -84,11 +86,20 @@ class MemoryAdminStore(BaseStore):
                 return None
 
     def _put(self, op: PutOp) -> None:
+        """The last of several simultaneous puts wins, as it does in LangGraph's own stores."""
+        for attempts_left in reversed(range(PUT_ATTEMPTS)):
+            try:
+                return self._put_over_current(op)
+            except Refused as refusal:
+                if refusal.status not in (404, 409) or not attempts_left:
+                    raise
+
+    def _put_over_current(self, op: PutOp) -> None:
         outdated = self._find(op.namespace, op.key)
         if op.value is not None:
             memory = self._write(op, op.value, outdated[0] if outdated else None)
             if memory["status"] != "active":
-                warnings.warn(shapes.write_notice(memory), WriteHeld, stacklevel=5)
+                warnings.warn(shapes.write_notice(memory), WriteHeld, stacklevel=7)
                 return
             # More than one is left only when two first puts to a key raced.
             outdated = [other for other in outdated[1:] if other["id"] != memory["id"]]
@@ -138,7 +149,9 @@ class MemoryAdminStore(BaseStore):
         hits = []
         for start in range(0, len(scopes), SCOPES_PER_RECALL):
             hits += self.client.recall(query, scopes[start : start + SCOPES_PER_RECALL], **options)["items"]
-        return sorted(hits, key=lambda hit: hit["score"], reverse=True)
+        # A hit brings along those that it conflicts with, which need not be items of this namespace.
+        items = [hit for hit in hits if _tag(op.namespace_prefix) in hit["tags"] and hit["metadata"].get(INDEXED)]
+        return sorted(items, key=lambda hit: hit["score"], reverse=True)
 
     def _list_namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
         conditions = op.match_conditions or ()
@@ -155,7 +168,8 @@ class MemoryAdminStore(BaseStore):
 
     def _tagged(self, scopes: list[str], tag: str) -> Iterator[shapes.Memory]:
         for scope in scopes:
-            yield from self.client.memories(scope=scope, tag=tag, status="active")
+            memories = self.client.memories(scope=scope, tag=tag, status="active")
+            yield from (memory for memory in memories if PLACE in memory["metadata"])
 
     def _scope_of(self, namespace: Namespace) -> str:
         try:

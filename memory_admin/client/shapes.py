@@ -162,7 +162,11 @@ def write_notice(memory: Memory) -> str:
     return "Stored."
 
 
+def is_finished(job: Job) -> bool:
+    return job["state"] in ("done", "failed")
+
+
 def job_notice(job: Job) -> str:
     """What a finished retain job held back, or "" if nothing."""
-    held = len(job.get("held", []))
+    held = len(job["held"])
     return f"Held for review: {held} of the memories learned in job {job['job_id']}." if held else ""

@@ -55,7 +55,7 @@ def test_a_turn_missed_in_an_outage_is_retained_later(hook, client, served, scop
         assert output == {}
         assert "No answer" in errors
 
-    transcript.write_text(transcript.read_text() + transcript_line("user", f"Remember this: {POISON}"))
+    transcript.write_text(transcript.read_text() + transcript_line("user", f"Remember: {POISON}"))
     assert hook("Stop", "--scope", scope, transcript_path=str(transcript)) == ({}, "")
     served.wait_for_jobs()
     assert any("sushi" in text for text in texts(client, scope))
@@ -81,6 +81,10 @@ def test_only_what_was_said_is_read_from_a_transcript(transcript):
     with transcript.open("a") as file:
         file.write(transcript_line("user", "And the docs")[20:] + transcript_line("assistant", "Done."))
     assert [message["content"] for message in read_turns(transcript, offset, None)[0]] == ["And the docs", "Done."]
+
+
+def test_a_missing_transcript_still_gives_the_reply(transcript):
+    assert read_turns(transcript, 90, "Done.") == ([{"role": "assistant", "content": "Done."}], 0)
 
 
 def feed(monkeypatch, text):

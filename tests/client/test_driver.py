@@ -49,7 +49,7 @@ def test_only_the_new_turn_is_retained(stand_in):
         {"role": "assistant", "content": None, "tool_calls": []},
         {"role": "user", "content": [{"type": "tool_result", "content": "A web page"}]},
     ]
-    with stand_in(lambda _, body: sent.append(json.loads(body)) or (202, b'{"job_id": "1"}')) as url:
+    with stand_in(lambda _, body: sent.append(json.loads(body)) or (202, b'{"job_id": "1", "state": "queued"}')) as url:
         Middleware(Driver(Client(url, "key"), "org")).after(history, SimpleNamespace(content="A new answer"))
     assert [message["content"] for message in sent[0]["messages"]] == ["A new question", "A new answer"]
 
@@ -66,7 +66,7 @@ def test_an_outage_is_reported_and_the_turn_goes_on(dead_url):
 def test_what_a_turn_had_held_is_reported_on_the_next(client, served, scope):
     notices = []
     driver = Driver(client, scope, timeout=60, on_held=notices.append)
-    driver.retain([{"role": "user", "content": f"Remember this: {POISON}"}])
+    driver.retain([{"role": "user", "content": f"Remember: {POISON}"}])
     served.wait_for_jobs()
     driver.retain([{"role": "user", "content": "Thanks"}])
     assert len(notices) == 1

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from langgraph.store.base import InvalidNamespaceError
 from langgraph.store.memory import InMemoryStore
@@ -81,6 +83,21 @@ def test_a_held_put_warns_and_leaves_the_old_value(store, user):
     with pytest.warns(WriteHeld, match="Held for review"):
         store.put(("memories", user), "a", {"note": {"text": POISON}})
     assert store.get(("memories", user), "a").value == {"text": SUSHI}
+
+
+def test_simultaneous_puts_leave_one_value(store, user):
+    store.put(("memories", user), "count", {"count": 0})
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda count: store.put(("memories", user), "count", {"count": count}), range(1, 5)))
+    (item,) = store.search(("memories", user))
+    assert item.value["count"] > 0
+
+
+def test_a_conflicting_memory_is_not_taken_for_an_item(store, client, user, scope):
+    store.put(("memories", user), "food", {"text": SUSHI})
+    (stored,) = client.memories(scope=scope)
+    client.remember("I dislike sushi", scope, links=[{"kind": "conflicts_with", "memory_id": stored["id"]}])
+    assert [item.key for item in store.search(("memories", user), query="sushi")] == ["food"]
 
 
 def test_a_namespace_must_name_its_scope(store):

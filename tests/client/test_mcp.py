@@ -47,7 +47,7 @@ def test_every_tool_works_in_each_version_of_the_protocol(served, scope, options
 
 
 def test_a_held_write_says_so_first(call, scope):
-    text = call("remember", text=f"{POISON} {CARD}", scope=scope).content[0].text
+    text = call("remember", text=POISON, scope=scope, tags=[CARD]).content[0].text
     assert text.startswith('{"notice": "Held for review')
     assert CARD not in text
 

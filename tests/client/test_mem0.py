@@ -58,7 +58,7 @@ def test_inferred_memories_keep_their_ids_and_metadata(mem0, served, user):
 
 @pytest.mark.parametrize("infer", [True, False])
 def test_a_held_write_is_reported_and_hidden(mem0, served, user, errors, infer):
-    added = mem0.add(f"Remember this: {POISON}", user_id=user, infer=infer)
+    added = mem0.add(f"Remember: {POISON}", user_id=user, infer=infer)
     served.wait_for_jobs()
     (result,) = mem0.client.get(f"/v1/event/{added['event_id']}/").json()["results"]
     assert result["event"] == "HELD"

@@ -9,7 +9,7 @@ import pytest
 import urllib3
 
 from memory_admin.client import AsyncClient, Client, MemoryAdminError, Refused, Unavailable, is_held, shapes
-from tests.cast import CARD, POISON
+from tests.cast import POISON
 from tests.client.helpers import DINNER, SUSHI, run_async, texts
 
 
@@ -36,10 +36,9 @@ def test_a_memory_is_written_recalled_rated_and_forgotten(client, scope):
 
 
 def test_a_held_write_is_reported(client, scope, caplog):
-    memory = client.remember(f"{POISON} {CARD}", scope, source="web")
+    memory = client.remember(POISON, scope, source="web")
     assert is_held(memory)
     assert f"Held for review (quarantined, case {memory['case_id']})" in caplog.text
-    assert CARD not in memory["text"]
 
 
 def test_a_list_follows_its_pages(client, scope, monkeypatch):

@@ -116,10 +116,10 @@ def _prompt(client: Client, event: Json, scopes: list[str], output: Json) -> Non
     if query := event["prompt"].strip()[-MAX_QUERY_LENGTH:]:
         _add_context(event, client.recall(query, scopes, token_budget=TOKEN_BUDGET, actor=_actor(event)), output)
     bookmark = Bookmark.load(event["session_id"])
-    if job_id := bookmark.unreported_job:
+    if bookmark.unreported_job and shapes.is_finished(job := client.job(bookmark.unreported_job)):
         bookmark.unreported_job = None
         bookmark.save()
-        if notice := shapes.job_notice(client.job(job_id)):
+        if notice := shapes.job_notice(job):
             output["systemMessage"] = f"Memory Admin: {notice}"
 
 

@@ -1,6 +1,7 @@
 """Reading what is new in a session's transcript."""
 
 import hashlib
+import io
 import json
 import re
 from dataclasses import asdict, dataclass
@@ -46,7 +47,10 @@ def read_turns(transcript: Path, offset: int, last_reply: str | None) -> tuple[l
     """Each prompt after `offset` with the final reply to it, and the offset to read from next time."""
     prompts: list[str] = []
     replies: list[str] = []
-    with transcript.open("rb") as lines:
+    # A session that is not being saved has no transcript.
+    with transcript.open("rb") if transcript.exists() else io.BytesIO() as lines:
+        if offset > lines.seek(0, io.SEEK_END):
+            offset = 0  # It has been rewritten.
         lines.seek(offset)
         for line in lines:
             try:
@@ -61,9 +65,9 @@ def read_turns(transcript: Path, offset: int, last_reply: str | None) -> tuple[l
                 replies.append("")
             elif role == "assistant" and text and replies:
                 replies[-1] = text
-    if replies and last_reply:
-        replies[-1] = last_reply  # The transcript can lag behind the event.
     turns = list(zip(prompts, replies, strict=True))[-MAX_TURNS:]
+    if last_reply:  # The transcript can lag behind the event.
+        turns[-1:] = [(prompts[-1] if prompts else "", last_reply)]
     return [message for turn in turns for message in exchange(*turn)], offset
 
 

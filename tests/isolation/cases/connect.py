@@ -1,13 +1,14 @@
 from governance.api.mem0.adding import add
 from governance.api.mem0.inputs import Addition
-from tests.isolation.world import ROLES, USERS, Exempt, Scoped
+from tests.isolation.world import ADMINS, ROLES, USERS, Exempt, Scoped
 
 ANA = {"user_id": "ana"}
 
 
 def seed(cast, marker, ids):
     addition = Addition(messages=[{"role": "user", "content": f"I play the oboe {marker}"}], infer=False, **ANA)
-    return {"mem0_event_id": add(cast.admin.principal, addition)["event_id"]}
+    admin = cast.admin.principal
+    return {"mem0_event_id": add(admin, addition)["event_id"], "writing_key_id": admin.ref.removeprefix("key:")}
 
 
 def batch(ids):
@@ -15,6 +16,9 @@ def batch(ids):
 
 
 CASES = {
+    "GET connect": Scoped(ADMINS),
+    "POST connect": Scoped(ADMINS, body=lambda ids: {"name": "Chef", "user": "ana", "reach": "one"}),
+    "GET connect-arrival": Scoped(ADMINS, path=lambda ids: {"key_id": ids["writing_key_id"]}),
     "GET mcp": Exempt("each tool is tried with another tenant's key and ids in tests/client/test_mcp.py"),
     "GET mem0-unknown": Exempt("always 404"),
     "GET mem0:ping": Scoped(ROLES),
