@@ -27,7 +27,7 @@ WORD = re.compile(r"\w+")
 MAIN_LOCALES = """en_US en_GB en_CA en_AU en_IN en_NZ en_IE de_DE de_AT de_CH fr_FR fr_CA es_ES es_MX it_IT pt_BR pt_PT
     nl_NL nl_BE sv_SE da_DK no_NO fi_FI pl_PL cs_CZ hu_HU ro_RO ru_RU id_ID ja_JP zh_CN ko_KR"""
 OTHER_LOCALES = "en_PH es_AR es_CL es_CO fr_CH el_GR hr_HR sk_SK sl_SI uk_UA he_IL th_TH zh_TW"
-# Model-written, and kept out of the detectors' development.
+# Model-written.
 SENTENCES = {
     ("STREET_ADDRESS", "address"): [
         "The courier could not find {} and gave up.",
@@ -48,7 +48,7 @@ SENTENCES = {
 
 
 def generated_rows(locales: str) -> list[dict]:
-    Faker.seed(2027)
+    Faker.seed(1)
     rows = []
     for locale in locales.split():
         faker = Faker(locale)

@@ -222,6 +222,7 @@ REMOVED = {
         "# ‹Kesk 53\n# Apt. 4\n# Pärnu\n# Estonia 80010›",
         "The office is at ‹Kesk 53›.",
         "She lives at ‹12 Elm Street, Leeds›, Tom lives elsewhere.",
+        "Адрес: ‹125009, г. Москва, ул. Тверская, д. 7›",
         "ZIP: ‹7412 SL›",
         "My postcode is ‹SW1A 1AA›.",
     ],

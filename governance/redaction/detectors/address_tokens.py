@@ -34,7 +34,10 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 UNMISTAKABLE_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d")  # British, Canadian
-ONLY_IF_ABBREVIATED = {"u": "G", "pl": "P", "al": "P", "os": "P", "R": "P"}  # Hungarian, Polish, Portuguese
+# Hungarian, Polish and Portuguese street words, and Russian and Ukrainian ones for a town.
+ONLY_IF_ABBREVIATED = (
+    {"u": "G"} | dict.fromkeys(("pl", "al", "os", "R"), "P") | dict.fromkeys(("г", "с", "п", "ст", "м"), "L")
+)
 PUNCTUATION = {",": ",", "-": ",", "/": ",", "(": "(", ")": ")", "&": "&"}
 ANY_CASE = [
     (known.UNIT, "U"),

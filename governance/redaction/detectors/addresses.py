@@ -30,7 +30,8 @@ TOWN_AND_POSTCODE = f"{PLACES}[,/]{{0,2}}{POSTCODE}(?!w)"
 POSTCODE_AND_TOWN = f"(?:{PLACES})?[,/]{{1,2}}(?:{POSTCODE}[,/]?|nn){NAMED}"
 CORE = _grammar(f"""
     # 12 Baker Street, 12 baker street
-      n,?F?{NAMED}[ST] | n(?:F|[CR]?n)S | n[Cwtop]{{1,3}}S(?!w) | n[wo]{{1,2}}[St](?=[,/]?(?:U|w{{0,2}},?w?[nzZ]))
+      n,?F?{NAMED}[ST] | n{NAMED}P(?=,?U) | n(?:F|[CR]?n)S
+    | n[Cwtop]{{1,3}}S(?!w) | n[wo]{{1,2}}[St](?=[,/]?(?:U|w{{0,2}},?w?[nzZ]))
     # 12 rue de Rivoli
     | np?,?P(?:{NAMED}|[pw]{{1,4}}(?=,?n)|p{{1,2}}w{{1,2}}|w(?!w)) | n,?S{NAMED}
     # Calle Mayor 5
@@ -75,10 +76,10 @@ PREPOSITION = re.compile(r"\b(?:at|to|on|(?P<town>in)) ")
 CORNER = re.compile(r"\b(?:the )?(?:corner|intersection|junction) of ")
 CROSSING = _grammar("[nCRTSPGKVBYbo][nCRTSPGKUVBYbopw]{0,7}&[np]{0,2}[CRTSPGKBYbo](?:p{0,2}[nCRTSPGKUBYbo]){0,6}")
 
-HEAD = _grammar(f"(?:{UNIT}[,/]?){{0,3}}(?:n{{1,2}}|Vn,?|[UV](?=$))?$")
+HEAD = _grammar(f"(?:(?:N,)?L{NAMED},)?(?:{UNIT}[,/]?){{0,3}}(?:n{{1,2}}|Vn,?|[UV](?=$))?$")
 # Between a preposition and the address, a name is the building's or the cross street's: "at Elm and 5 Oak Road".
 PLACED_HEAD = _grammar(f"{NAMED}&?$")
-TAIL_PART = "(?:[UV]V?[nCRF]|oV|p{0,2}[CRTSGKPMbzZ]|[BY]?n|o|[(][CRV]{1,2}[)])"
+TAIL_PART = "(?:[UV]V?[nCRF]|oV|[pL]{0,2}[CRTSGKPMbzZ]|[BY]?n|o|[(][CRV]{1,2}[)])"
 TAIL = _grammar(f"(?:[,/]{{0,3}}{TAIL_PART}){{0,16}}")
 # Words in small letters are part of an address where a postcode closes them.
 CLOSED_TAIL = _grammar("(?:[,/]{0,3}(?:[nCRTSGKPUVwtp]|(?<=,)[fF](?=N))){0,9}?[,/]{0,2}[NzZ]")
@@ -87,7 +88,8 @@ VERB = re.compile(r" (?:will|said|says|told|lives|keeps|wants|asked|can|would|kn
 HAN = "一-鿿"
 UNSPACED_ADDRESS = re.compile(
     rf"""〒[ ]?\d{{3}}-?\d{{4}}
-    | (?:東京都|北海道|(?:京都|大阪)府|[{HAN}]{{2,3}}県)?[{HAN}]{{1,5}}[市区郡]      # Japan
+    | (?:(?:東京都|北海道|(?:京都|大阪)府|[{HAN}]{{2,3}}県)[{HAN}ぁ-ヶ]{{1,6}}[市区郡町村]   # Japan
+        |[{HAN}]{{1,5}}[市区郡])
         [{HAN}ァ-ヶ々のがー]{{1,12}}\d{{1,3}}(?:(?:丁目|番地?|[-ー])\d{{1,4}}){{1,3}}号?
         (?:[ ]?[{HAN}ァ-ヶー]{{2,14}}[ ]?\d{{1,4}}(?:号室|階)?(?![\d時年月日円]))?
     | (?:(?![是在到住址为于往至])[{HAN}]){{2,8}}[市区县區]                      # China

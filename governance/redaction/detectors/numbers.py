@@ -192,4 +192,6 @@ def _kind(value: str, cue: Cue | None, is_labelled: bool) -> str | None:
         return None
     if not is_certain and (QUANTITY.fullmatch(value) or re.match(r"[A-Z]{3,}-|[0-9a-f]*[a-f][0-9a-f]*$", value)):
         return None
-    return kind if digits >= (DIGITS_NEEDED[kind] if is_certain else max(7, DIGITS_NEEDED[kind])) else None
+    # Further from its cue, a short plain number may be any other.
+    is_distinctive = is_certain or (cue.strong and value.isupper())
+    return kind if digits >= max(DIGITS_NEEDED[kind], 0 if is_distinctive else 7) else None

@@ -20,7 +20,7 @@ NATIONAL = re.compile(
       | (?:8[ ]?)?\(\d{2,5}\)[ ./-]?
             (?:\d{6,9}|\d{3}[ ]\d{3}[ ]\d{3}|\d{3,5}[ .-]\d{3,4}|\d{2,3}(?:[ -]\d{2,3}){2})
       | 0\d(?P<gap>[ .-])\d\d(?:(?P=gap)\d\d){3}                              # France
-      | \d{3}[ ]-[ ]\d{3}[ ]-[ ]\d{4}
+      | 0[1-9]\d\d\.\d{3}\.\d{3} | \d{3}[ ]-[ ]\d{3}[ ]-[ ]\d{4}
       | (?!0\d{3}[ ]\d{4}[ ]\d{4})0[1-9]\d{0,3}(?:[ /-]|[ ]?[/-][ ])
             (?:\d{5,8}|\d{2,3}(?:[ ]\d{2,3}){2,3}|\d{3,4}[ -]\d{3,4})
       | 0[1-9]\d{8,9} | 01[5-7]\d{9}                                          # a trunk prefix, with no groups
@@ -46,7 +46,7 @@ def international(context: Context) -> Iterator[Span]:
 
 def national(context: Context) -> Iterator[Span]:
     for match in NATIONAL.finditer(context.text):
-        if sum(map(str.isdigit, match[0])) >= (8 if match[0].startswith("(") else 9):
+        if sum(map(str.isdigit, match[0])) >= (8 if re.search(r"\(|-.* ", match[0]) else 9):
             yield Span(match.start(), _with_extension(context.text, match.end()), "phone")
 
 
