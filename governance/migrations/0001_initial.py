@@ -494,7 +494,7 @@ class Migration(migrations.Migration):
                 ("claimed_by", models.CharField(blank=True, max_length=48)),
                 ("assigned_to", models.CharField(blank=True, max_length=48)),
                 ("proposed_by", models.CharField(blank=True, max_length=48)),
-                ("claimed_until", models.DateTimeField(db_index=True, null=True)),
+                ("claimed_until", models.DateTimeField(null=True)),
                 ("flood", models.UUIDField(null=True)),
                 ("compared", models.BooleanField(default=True)),
                 (
@@ -1675,6 +1675,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="reviewcase",
             index=models.Index(fields=["flood", "tenant", "status", "id"], name="ma_case_flood"),
+        ),
+        migrations.AddIndex(
+            model_name="reviewcase",
+            index=models.Index(fields=["tenant", "claimed_by"], name="ma_case_claimant"),
+        ),
+        migrations.AddIndex(
+            model_name="reviewcase",
+            index=models.Index(fields=["tenant", "status", "queue", "settled_at"], name="ma_case_settled"),
         ),
         migrations.AddIndex(
             model_name="reviewcase",
