@@ -2,6 +2,7 @@
 
 import os
 import socket
+import tempfile
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -45,6 +46,9 @@ def run_web(host: str, port: int, processes: int) -> None:
 
     stop_with_supervisor()
     check_port(host, port)
+    if processes > 1:
+        counters = tempfile.TemporaryDirectory(prefix="memory-admin-metrics-")  # removed when this function ends
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = counters.name
     open_database()
     from django.db import connections
 

@@ -22,7 +22,9 @@ def open_database() -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     from governance.audit.keys import check_keys
+    from governance.operations import checks
 
+    checks.database()
     with FileLock(home() / "migrate.lock"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

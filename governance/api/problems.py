@@ -49,7 +49,7 @@ def problem_for(request: HttpRequest, error: Exception | type[Exception]) -> Htt
         case RequestDataTooBig():
             return problem(413, f"The request body is over the limit of {limits.BODY_BYTES} bytes.")
         case OperationalError() | InterfaceError():
-            logger.error("The database failed a request: %s", error)
+            logger.error("The database failed a request", exc_info=error)
             return problem(503, "The database is unavailable. Nothing was changed; try again.")
     logger.error("Unexpected error", exc_info=error if isinstance(error, Exception) else None)
     return problem(500, "An unexpected error occurred. The server's log has it under this X-Request-Id.")

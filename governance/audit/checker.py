@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from governance.audit.signatures import GENESIS, Keyring, Statement, chain_hash
 from governance.errors import Conflict
 
+RESTORED = "installation.restored"
+
 
 class Tampered(Conflict):
     """Its message names the first bad event."""
@@ -15,10 +17,12 @@ class Tampered(Conflict):
 class Verified:
     first: int
     last: int
+    notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         count = self.last - self.first + 1
-        return f"OK: {count} events verified (seq {self.first} to {self.last})." if count else "OK: no events."
+        summary = f"OK: {count} events verified (seq {self.first} to {self.last})." if count else "OK: no events."
+        return " ".join([summary, *self.notes])
 
 
 class ChainChecker:
@@ -31,6 +35,8 @@ class ChainChecker:
         self.seq, self.hash = first - 1, previous
         self._signed_through = self.seq
         self._kept = list(kept)
+        self._contradicted: list[Statement] = []
+        self._notes: list[str] = []
         for checkpoint in self._kept:
             if not self._is_ours(checkpoint):
                 raise Tampered("The kept checkpoint was not signed for this tenant by this installation's key.")
@@ -51,17 +57,22 @@ class ChainChecker:
         if digest != line.get("hash"):
             raise Tampered(f"Event {expected} was altered: it does not match its hash.")
         self.seq, self.hash = expected, digest
+        if line.get("action") == RESTORED:
+            self._restored(line)
         self._compare_with_kept()
 
     def reach(self, seq: int, digest: str) -> Verified:
         """The run must end at this signed head."""
+        for checkpoint in self._kept:
+            if checkpoint in self._contradicted:
+                raise Tampered(f"Event {checkpoint['seq']} or one before it differs from the kept checkpoint.")
         furthest = max([seq, *(each["seq"] for each in self._kept)])
         if self.seq < furthest:
             raise Tampered(f"Event {self.seq + 1} is missing: the chain is cut off, and should reach {furthest}.")
         if self.seq > seq:
             raise Tampered(f"Event {seq + 1} was added after the last signature.")
         self._agree(digest)
-        return Verified(self.first, self.seq)
+        return Verified(self.first, self.seq, tuple(self._notes))
 
     def _is_ours(self, checkpoint: Statement) -> bool:
         signed = self.keyring.has_signed(checkpoint, retired_too=True)
@@ -75,9 +86,16 @@ class ChainChecker:
         self._agree(checkpoint["hash"])
 
     def _compare_with_kept(self) -> None:
-        for checkpoint in self._kept:
-            if checkpoint["seq"] == self.seq:
-                self._agree(checkpoint["hash"])
+        # Judged at the end, since a restore further on may explain it.
+        self._contradicted += [each for each in self._kept if each["seq"] == self.seq and each["hash"] != self.hash]
+
+    def _restored(self, event: Statement) -> None:
+        """A restore openly drops what came after the backup, and with it the checkpoints made in between."""
+        through = event["data"]["through"]
+        self._notes.append(f"Event {self.seq} records a restore from a backup that was sealed through {through}.")
+        for checkpoint in [each for each in self._kept if each["seq"] > through and each["at"] < event["at"]]:
+            self._kept.remove(checkpoint)
+            self._notes.append(f"The kept checkpoint at {checkpoint['seq']} is from the part that the restore dropped.")
 
     def _agree(self, digest: str) -> None:
         if digest != self.hash:

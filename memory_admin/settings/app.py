@@ -28,6 +28,7 @@ INSTALLED_APPS = [
 
 API_MIDDLEWARE = [
     "governance.audit.requests.request_id_middleware",
+    "governance.operations.requests.measuring_middleware",
     "django.middleware.security.SecurityMiddleware",
 ]
 MIDDLEWARE = [

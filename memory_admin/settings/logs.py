@@ -1,10 +1,16 @@
-"""Logs go to standard error."""
+"""Logs are JSON lines on standard error. At `info`, each request has one."""
+
+import os
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"json": {"()": "governance.operations.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Refusals are answers, and their paths may hold a caller's identifiers.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # a refusal is an answer, not a fault
+        "governance": {"level": os.environ.get("MEMORY_ADMIN_LOG_LEVEL", "warning").upper()},
+    },
 }

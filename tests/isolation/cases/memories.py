@@ -25,6 +25,8 @@ def edit(ids):
 
 CASES = {
     "GET healthz": Exempt("says only whether the server is up"),
+    "GET readyz": Exempt("says only which dependencies are down"),
+    "GET metrics": Exempt("totals that name no tenant; tests/operations/test_probes.py"),
     "GET api:openapi-json": Exempt("describes the API"),
     "GET api:api-root": Exempt("always 404"),
     "GET api-unknown": Exempt("always 404"),

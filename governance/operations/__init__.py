@@ -1,0 +1,1 @@
+"""Running an installation: logs, metrics, checks and backups."""

@@ -1,0 +1,27 @@
+"""Log lines that carry a request id, and never memory text."""
+
+import logging
+import traceback
+from datetime import UTC, datetime
+
+import orjson
+
+from governance.audit.requests import request_id
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            # Django's own lines about a request quote its path, which may name a person.
+            "message": "The request failed" if record.name == "django.request" else record.getMessage(),
+            "request_id": request_id.get() or None,
+        } | getattr(record, "fields", {})
+        if record.exc_info and (error := record.exc_info[1]):
+            # An exception's message may quote the text that was being handled; where it happened cannot.
+            line["error"] = type(error).__qualname__
+            frames = traceback.extract_tb(error.__traceback__)
+            line["where"] = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
+        return orjson.dumps(line, default=str, option=orjson.OPT_UTC_Z).decode()
