@@ -109,6 +109,7 @@ class Memory(TenantRow):
         indexes = [
             models.Index(fields=["scope", "revision"], name="ma_memory_changes"),
             models.Index(fields=["tenant", "id"], name="ma_memory_list"),
+            models.Index(fields=["tenant", "created_at", "scope"], name="ma_memory_time"),
             models.Index(fields=["tenant", "status", "valid_to"], name="ma_memory_status"),
             models.Index(fields=["episode", "position"], name="ma_memory_episode"),
             models.Index(fields=["consolidated", "tenant", "id"], name="ma_memory_unconsolidated"),

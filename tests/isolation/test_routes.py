@@ -12,6 +12,8 @@ from django.urls import URLResolver, get_resolver, reverse
 from governance.console.routing import PAGES
 from tests.isolation.world import ROLES, Scoped, World, case_modules, unknown_ids
 
+pytestmark = pytest.mark.django_db
+
 CASES = {route: case for module in case_modules() for route, case in module.CASES.items()}
 SCOPED = sorted(route for route, case in CASES.items() if isinstance(case, Scoped))
 
