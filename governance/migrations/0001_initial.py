@@ -1726,6 +1726,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="memory",
+            index=models.Index(fields=["tenant", "created_at", "scope"], name="ma_memory_time"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
             index=models.Index(fields=["tenant", "status", "valid_to"], name="ma_memory_status"),
         ),
         migrations.AddIndex(
