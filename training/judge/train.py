@@ -26,11 +26,11 @@ from governance.inference.judge.reader import FOLDER, reader, token_ids
 from governance.inference.judge.verdict import RELATIONS
 
 HERE = Path(__file__).parent
-NEIGHBOURS = 4
+NEIGHBOURS = 6
 INVERSE_PENALTY = 0.002
 ALIGNMENT_GAIN = 4  # so that the penalty does not drown a few dozen features among thousands
 # Odds for each relation. Rewordings from new domains look less alike than those here, so duplicates get more.
-PRIOR = np.array([1, 2.5, 1])
+PRIOR = np.array([1, 2, 1])
 COMPATIBLE = RELATIONS.index("compatible")
 
 

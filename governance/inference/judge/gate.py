@@ -6,10 +6,10 @@ from governance.inference.judge.statement import Statement, overlap, read
 
 COSINE_FLOOR = 0.3
 # Long texts and turns of a conversation are close by topic alone, so they need more.
-SHORT_WORDS = 10
+SHORT_WORDS = 12
 SHORT_TURN_WORDS = 4
 LONG_COSINE_FLOOR = 0.55
-LONG_OVERLAP_FLOOR = 0.4
+LONG_OVERLAP_FLOOR = 0.35
 
 # A role with one holder: "Ann is the treasurer" and "Bo is the treasurer" compete, though their subjects differ.
 _SOLE_ROLE = regex.compile(
@@ -36,13 +36,13 @@ def subjects_differ(first: Statement, second: Statement) -> bool:
 
 
 def _close_enough(first: Statement, second: Statement, cosine: float) -> bool:
-    lengths = len(first.words), len(second.words)
-    in_conversation = first.speaker or second.speaker
-    if max(lengths) <= SHORT_TURN_WORDS if in_conversation else min(lengths) <= SHORT_WORDS:
+    shorter, longer = sorted((len(first.words), len(second.words)))
+    in_conversation = bool(first.speaker or second.speaker)
+    if longer <= (SHORT_TURN_WORDS if in_conversation else SHORT_WORDS):
         return True
-    return (
-        cosine >= LONG_COSINE_FLOOR and overlap(frozenset(first.words), frozenset(second.words)) >= LONG_OVERLAP_FLOOR
-    )
+    if overlap(frozenset(first.words), frozenset(second.words)) < LONG_OVERLAP_FLOOR:
+        return False
+    return cosine >= LONG_COSINE_FLOOR or (shorter <= SHORT_WORDS and not in_conversation)
 
 
 def _records_differ(first: Statement, second: Statement) -> bool:

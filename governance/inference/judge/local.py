@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from governance.inference.judge.alignment import alignment
+from governance.inference.judge.gate import worth_judging
 from governance.inference.judge.lossless import is_lossless
 from governance.inference.judge.reader import FOLDER, fits, reader, token_ids
 from governance.inference.judge.statement import MAX_CHARACTERS, overlap, read
@@ -14,7 +15,7 @@ from governance.inference.judge.verdict import LOSSLESS, RELATIONS, Verdict
 from governance.language.words import words
 
 CLEARED_ABOVE = 0.92  # the quick model's probability of "compatible"
-SHORT_CHARACTERS = 1000  # no pair that fits a pass is longer
+SHORT_CHARACTERS = 1000  # a longer pair is not worth tokenising to see whether it fits
 MAX_SENTENCES = 40  # of each long text, not counting those that both have
 MAX_SENTENCE_PAIRS = 3
 SENTENCE_OVERLAP_FLOOR = 0.6
@@ -66,7 +67,7 @@ def _find_conflict(dropped: list[str], added: list[str], cosine: float) -> Verdi
     for pair in sorted(likeness, key=likeness.__getitem__, reverse=True)[:MAX_SENTENCE_PAIRS]:
         if likeness[pair] < SENTENCE_OVERLAP_FLOOR:
             break
-        verdict = _judge_whole(*pair, cosine)
+        verdict = _judge_whole(*pair, cosine) if worth_judging(*pair, cosine) else None
         if verdict and verdict.relation == "conflict":
             return verdict
     return _UNDECIDED

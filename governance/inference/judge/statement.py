@@ -19,9 +19,9 @@ _SPEAKER = regex.compile(r"(\p{Lu}\p{Ll}{1,20}(?: \p{Lu}\p{Ll}{1,20})?): ")
 _PERSONAL = regex.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]our?)\b")
 _PLEASANTRY = regex.compile(
     r"(?:hey|hi|hello|bye|goodbye|thanks|thank you|wow|whoa|woah|oh|aww?|haha|lol|ok|okay|yeah|yep|yup|yes|sure|sorry"
-    r"|congrats|congratulations|cheers|agreed|absolutely|definitely|totally|exactly|glad|sounds|cool|nice|awesome"
-    r"|great|amazing|good (?:luck|to)|no (?:problem|worries)|take care|see y(?:ou|a)|talk soon|can['’]t wait"
-    r"|that['’]s|that (?:is|sounds|looks|must)|what an?)\b",
+    r"|congrats|congratulations|cheers|agreed|absolutely|definitely|totally|exactly|glad|sounds|awesome"
+    r"|(?:great|nice|cool|amazing)(?=[,.]|$|.*!$)|good (?:luck|to)|no (?:problem|worries)|take care|see y(?:ou|a)"
+    r"|talk soon|can['’]t wait|that['’]s|that (?:is|sounds|looks|must)|what an?)\b",
     regex.I,
 )
 _PLEASANTRY_WORDS = 4  # with more content than this, "Yeah, ..." goes on to say something
@@ -32,7 +32,8 @@ _AUXILIARIES = regex.compile(
 _NO_SUBJECT_AHEAD = regex.compile(r"(?:I|[Ww]e|[Yy]ou)(?:['’]\w+)?|No(?:body|ne)|Only|Every(?:one|body)")
 _VERB_ENDING = regex.compile(r"\p{Ll}{2,}(?:[^su\W]s|ed)")
 _STILL_SUBJECT = regex.compile(
-    r"\w+ (?:\p{Ll}+ )?(?:to|by|for|in|at|of|from|with) (?:(?!and |but |that |which |who )\S+ ){1,3}(?:is|are|was|were)\b"
+    r"\w+ (?:\p{Ll}+ )?(?:to|by|for|in|at|of|from|with) "
+    r"(?:(?!and |but |that |which |who )\S+ ){1,3}(?:is|are|was|were)\b"
 )
 _RECORD = regex.compile(
     r"\b(order|invoice|ticket|issue|case|claim|customer|account|patient|employee|user|member|student|shipment|booking"
@@ -126,7 +127,12 @@ def _is_main_verb(rest: list[str]) -> bool:
 
 
 def _labels(subject: list[str]) -> frozenset[str]:
-    """Numbers that name a thing, as in "Truck 14". One that counts comes first, or after "over", "about" and such."""
+    """Numbers that name a thing, as in "Truck 14". One that counts comes first, or after "over", "about" and such.
+
+    A compound that is the whole subject, as "cart-worker", is a name too.
+    """
+    if len(subject) == 1 and "-" in subject[0]:
+        return frozenset(token_words(subject[0])[1:])
     return frozenset(
         fold(token)
         for before, token in pairwise(subject)
