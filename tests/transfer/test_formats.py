@@ -10,12 +10,9 @@ from governance.errors import Invalid
 from governance.files.source import SourceFile
 from governance.transfer.formats.catalog import choose
 from governance.transfer.formats.records import MemoryRecord, Notice, Skip, Transcript
+from tests.transfer.samples import lines
 
 MARCH = datetime(2024, 3, 15, tzinfo=UTC)
-
-
-def lines(*values):
-    return "".join(json.dumps(value) + "\n" for value in values)
 
 
 def read(content, expected_format, name="upload"):
@@ -84,7 +81,7 @@ def test_mem0_keeps_owners_and_times(wrap):
     first, second, empty = read(wrap(rows), "mem0")
 
     assert (first.fields["scope"], first.fields["observed_at"]) == ("user:ann", MARCH)
-    assert first.fields["metadata"] == {"user_id": "ann", "agent_id": "bot"}
+    assert first.fields["tags"] == ["agent_id:bot"]
     assert [second.fields[name] for name in ("scope", "source", "tags")] == ["agent:bot", "user", ["style"]]
     assert empty.why == "The record has no text."
 

@@ -9,7 +9,18 @@ from governance.files.archives import check_members, is_workbook, is_zip, open_z
 from governance.files.json_items import is_json, outline, read_items
 from governance.files.source import SourceFile
 from governance.files.tables import has_header
-from governance.transfer.formats import chatgpt, claude_code, letta, markdown, mcp_graph, mem0, openai_chat, table, zep
+from governance.transfer.formats import (
+    chatgpt,
+    claude_code,
+    letta,
+    markdown,
+    mcp_graph,
+    mem0,
+    native,
+    openai_chat,
+    table,
+    zep,
+)
 from governance.transfer.formats.records import Record, Skip
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xls")
@@ -57,6 +68,7 @@ def _read_member(file: SourceFile) -> Iterator[Record]:
 FORMATS = {
     entry.name: entry
     for entry in (
+        Format(native.NAME, "Memory Admin export", native.read, native.recognises),
         Format("chatgpt", "ChatGPT export", chatgpt.read, chatgpt.recognises),
         Format("letta", "Letta agent file", letta.read, letta.recognises),
         Format("mcp-memory", "MCP memory server graph", mcp_graph.read, mcp_graph.recognises),

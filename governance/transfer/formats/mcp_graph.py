@@ -33,7 +33,7 @@ def _records(item: Item) -> Iterator[Record]:
             if isinstance(observation, dict):  # Forks add a time or a confidence to each observation.
                 observation = observation.get("content") or observation.get("text")
             # An observation seldom names its entity: "Lives in San Francisco".
-            text = observation and observation.strip() and f"{row['name']}: {observation.strip()}"
+            text = f"{row['name']}: {observation.strip()}" if observation and observation.strip() else ""
             where = f"{item.where}, observation {number}"
             yield memory(where, text, tags=kind and [kind], metadata={"entity": row["name"]}, observed_at=observed_at)
     else:

@@ -1,14 +1,17 @@
 """Saved output of Mem0's `get_all`, from the hosted service or the open-source library."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
 
 from governance.files.json_items import Item, read_items
 from governance.files.source import SourceFile
 from governance.files.values import parse_json, parse_list, parse_time, snake_case
-from governance.transfer.formats.records import Record, Skip, convert, memory, owner_scope, present
+from governance.transfer.formats.records import Record, Skip, convert, memory, present
 
 LISTS = ("results", "memories", "data", "relations")
-OWN_FIELDS = ("user_id", "agent_id", "run_id", "hash", "categories")
+SCOPE_KINDS = {"user_id": "user", "agent_id": "agent", "run_id": "workflow", "app_id": "project"}
+OWN_FIELDS = (*SCOPE_KINDS, "hash", "categories")
 WRITE_FIELDS = ("scope", "tags", "observed_at", "importance")
 
 
@@ -30,16 +33,23 @@ def _records(item: Item) -> Iterator[Record]:
         yield Skip(item.where, "Mem0's graph relations repeat its memories and name no owner.")
         return
     row = item.value
-    owners = {name: row.get(name) or item.envelope.get(name) for name in ("user_id", "agent_id", "app_id", "run_id")}
-    owners["run_id"] = owners["run_id"] or row.get("session_id")
+    ids = item.envelope | {"run_id": row.get("session_id")} | present(row)
+    owners = [(name, ids[name]) for name in SCOPE_KINDS if ids.get(name)]
     yield memory(
         item.where,
         row.get("memory"),
-        scope=owner_scope(user=owners["user_id"], agent=owners["agent_id"], run=owners["run_id"]),
+        # As with Mem0's client: the first id gives the scope, and the others are tags that its filters find.
+        scope=f"{SCOPE_KINDS[owners[0][0]]}:{owners[0][1]}" if owners else None,
+        tags=parse_list(row.get("categories")) + [f"{name}:{value}" for name, value in owners[1:]],
         source="user" if snake_case(row.get("attributed_to") or row.get("role")) == "user" else "assistant",
         speaker=row.get("actor_id"),
-        tags=parse_list(row.get("categories")),
-        metadata=(parse_json(row.get("metadata"), "metadata") or {}) | present(owners),
+        metadata=parse_json(row.get("metadata"), "metadata"),
         observed_at=parse_time(row.get("created_at") or row.get("updated_at"), "created_at"),
-        valid_to=parse_time(row.get("expiration_date"), "expiration_date"),
+        valid_to=_end_of(row.get("expiration_date")),
     )
+
+
+def _end_of(expiration_date: Any) -> datetime | None:
+    """A memory lasts through the day on which it expires."""
+    moment = parse_time(expiration_date, "expiration_date")
+    return moment + timedelta(days=1) if moment and len(str(expiration_date)) == len("2024-03-31") else moment

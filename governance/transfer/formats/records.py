@@ -47,7 +47,16 @@ class Notice:
     text: str
 
 
-Record = MemoryRecord | Transcript | Skip | Notice
+@dataclass(frozen=True)
+class Exported:
+    """A line of Memory Admin's own export."""
+
+    where: str
+    kind: str
+    fields: dict[str, Any]
+
+
+Record = MemoryRecord | Transcript | Exported | Skip | Notice
 
 
 def memory(where: str, text: Any, **fields: Any) -> MemoryRecord | Skip:
@@ -60,8 +69,8 @@ def present(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
 
 
-def owner_scope(*, user: Any = None, agent: Any = None, run: Any = None) -> str | None:
-    for kind, owner in (("user", user), ("agent", agent), ("workflow", run)):
+def owner_scope(*, user: Any = None, agent: Any = None) -> str | None:
+    for kind, owner in (("user", user), ("agent", agent)):
         if owner not in (None, ""):
             return f"{kind}:{tidy(str(owner)).strip()}"
     return None
@@ -108,5 +117,5 @@ def convert(items: Iterable[Item], to_records: Callable[[Item], Iterable[Record]
             yield from list(to_records(item))
         except Invalid as error:
             yield Skip(item.where, str(error))
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
             yield Skip(item.where, "The record lacks a field of this format, or holds one of the wrong type.")
