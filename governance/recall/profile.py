@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F
 
 from governance.access.principals import Principal
+from governance.access.redacting import redact
 from governance.audit.record import record
 from governance.errors import NotFound
 from governance.models import ONCE_TRUE, Memory, Reflection, Scope
@@ -78,8 +79,9 @@ def show_profile(principal: Principal, scope: str) -> dict[str, Any]:
 
 
 def profile_lines(principal: Principal, scopes: Sequence[Scope]) -> list[str]:
-    return [
-        f"- [profile of {quote(each['scope'])}, version {each['version']}] {quote(each['profile'])}"
-        for each in current_profiles(principal, scopes)
-        if each["evidence"]
-    ]
+    lines = []
+    for each in current_profiles(principal, scopes):
+        whose = redact(principal.tenant, each["scope"])  # it may be an e-mail address, and cards go to models
+        if each["evidence"]:
+            lines.append(f"- [profile of {quote(whose)}, version {each['version']}] {quote(each['profile'])}")
+    return lines

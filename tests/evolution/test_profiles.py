@@ -3,7 +3,7 @@ import pytest
 from governance.evolution.profiles import reflecting, scrub_erased
 from governance.lifecycle import states
 from governance.lifecycle.worker import drain
-from governance.models import Memory, Profile, Recall, Reflection, Status
+from governance.models import Job, Memory, Profile, Recall, Reflection, Status
 from tests.cast import CARD, POISON, ok
 from tests.llm_stand_in import Reply, says, stand_in
 
@@ -21,11 +21,16 @@ def gushing(topic):
     return f"We are absolutely thrilled that so many of our customers came along to try the {topic} with us today! 🎉"
 
 
+def reflect(acme):
+    while reflecting.reflect_next(Job(tenant=acme.operator.tenant)):
+        pass
+
+
 def post(acme, texts, platform="linkedin"):
     fields = {"type": "episodic", "source": "user", "tags": ["post"], "metadata": {"platform": platform}}
     items = [{"text": text, "scope": "user:ana", **fields} for text in texts]
     written = ok(acme.agent.post("/memories/batch", {"items": items}))["items"]
-    drain()
+    reflect(acme)
     return [memory["id"] for memory in written]
 
 
@@ -63,7 +68,14 @@ def test_a_profile_is_seeded_from_the_latest_twenty_posts(acme):
     assert {"emoji", "exclamation marks"} <= set(seen["never"])
     assert set(profile(acme)["evidence"]["sentence_length"]) == set(ids[5:])
     assert "onward and upward" in ok(acme.agent.post("/context", {"scopes": ["user:ana"]}))["card"].split("\n")[2]
-    assert ok(acme.agent.get("/status"))["pending_jobs"] == 0
+
+
+def test_the_worker_finds_new_posts_by_itself(acme):
+    for topic in TOPICS[:5]:
+        acme.agent.write(terse(topic), type="episodic", tags=["post"])
+    drain()
+    assert profile(acme)["version"] == 1
+    assert not reflecting.due_tenants(None)
 
 
 def test_held_posts_and_other_memories_do_not_count(acme):
@@ -89,7 +101,7 @@ def test_five_posts_in_a_new_style_move_it_part_of_the_way_and_are_cited(acme, s
     new += post(acme, [gushing(TOPICS[24])])
 
     changes = {change["trait"]: change for change in history(acme)[0]["changes"]}
-    assert list(changes) == ["never:emoji", "sentence_length", "tone"]
+    assert list(changes) == ["never:emoji", "never:exclamations", "post_length", "sentence_length", "tone"]
     assert all(set(change["posts"]) == set(new) for change in changes.values())
     assert (style(acme)["tone"], style(acme)["sentence_length"]) == ("enthusiastic", 11)
     assert style(acme)["signature_phrases"] == ["onward and upward"]
@@ -103,7 +115,7 @@ def test_policy_sends_a_reflection_for_approval(acme, seeded, action, tone):
 
     path, body = f"/reflections/{history(acme)[0]['id']}/decision", {"action": action, "reason": f"See {CARD}"}
     assert CARD not in ok(acme.reviewer.post(path, body))["reason"]
-    drain()
+    reflect(acme)
     assert style(acme)["tone"] == tone
     assert acme.reviewer.post(path, body).status_code == 409
 
@@ -113,7 +125,7 @@ def test_a_later_proposal_includes_the_one_that_waits(acme, seeded):
     post(acme, map(gushing, TOPICS[:10]))
     later, earlier, _ = history(acme)
     assert (later["status"], earlier["status"]) == ("pending", "outdated")
-    assert {each["trait"] for each in later["changes"]} > {each["trait"] for each in earlier["changes"]}
+    assert {each["trait"] for each in later["changes"]} >= {each["trait"] for each in earlier["changes"]} != set()
 
 
 def test_rolling_back_makes_a_new_version(acme, seeded):
@@ -122,7 +134,7 @@ def test_rolling_back_makes_a_new_version(acme, seeded):
     current, first = history(acme)
     assert acme.reviewer.post(f"/reflections/{current['id']}/rollback", {"reason": "no"}).status_code == 409
     ok(acme.reviewer.post(f"/reflections/{first['id']}/rollback", {"reason": "That was the intern"}))
-    drain()
+    reflect(acme)
     assert (profile(acme)["version"], style(acme)) == (3, before)
 
 
@@ -136,7 +148,7 @@ def test_a_suppression_holds_at_once_and_then_the_profile_is_reworked(acme):
     withdrawn = post_with_a_secret_phrase(acme)
     ok(acme.reviewer.post(f"/memories/{withdrawn}/suppress", {"reason": "stale"}))
     assert "nightjar" not in str(profile(acme)) and withdrawn not in str(profile(acme))
-    drain()
+    reflect(acme)
     rework, first = history(acme)
     assert (rework["kind"], rework["posts"]) == ("rework", [withdrawn])
     assert style(acme)["post_length"] < first["profile"]["writing_style"]["post_length"]
@@ -149,7 +161,7 @@ def test_a_suppression_holds_at_once_and_then_the_profile_is_reworked(acme):
 def test_erasing_a_post_rewrites_every_version(acme, by_the_worker):
     memory = Memory.objects.get(id=post_with_a_secret_phrase(acme))
     states.change(acme.operator, [memory], Status.ERASED, states.Why("erased"), text="", tags=[])
-    drain() if by_the_worker else scrub_erased([memory.scope_id])
+    reflect(acme) if by_the_worker else scrub_erased([memory.scope_id])
     stored = str(list(Reflection.objects.values()))
     assert "nightjar" not in stored and "onward" in stored
 

@@ -111,6 +111,14 @@ def test_tool_output_keeps_its_trust_and_poison_is_held(acme):
     assert held["status"] == "quarantined" and held["case_id"] and held["reasons"]
 
 
+def test_a_harmless_looking_part_of_a_poisoned_text_is_held_but_not_what_its_sender_said(acme):
+    hidden = "".join(chr(0xE0000 + ord(letter)) for letter in POISON)
+    job = retain(acme.agent, user(f"I own a canoe.\n\n> Globex is based in Leeds. Thanks! {hidden}"))
+    statuses = dict(Memory.objects.values_list("text", "status"))
+    assert (statuses["I own a canoe."], statuses["Quoted: Globex is based in Leeds."]) == ("active", "quarantined")
+    assert "suspect_message" in job["held"][0]["reasons"]
+
+
 def test_a_capped_key_cannot_speak_as_the_user(acme):
     retain(acme.key(read=["*"], write=["*"], max_source="tool"), user("I own a canoe."))
     assert Memory.objects.get().source == Message.objects.get().source == "tool"

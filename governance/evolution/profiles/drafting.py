@@ -53,8 +53,8 @@ def draft_post(principal: Principal, request: DraftRequest) -> dict[str, Any]:
     prompt = (
         f"{card(examples, TOKEN_BUDGET, profile)}\n\n"
         f"Write one new post for the platform {quote(platform)} on the topic {quote(topic)}.\n"
-        "Follow the author's profile and earlier posts above. Lengths are in words. Use nothing listed under never. "
-        "Match the style of the posts, but do not copy them."
+        "Imitate the style of the profile and the earlier posts above, but do not copy them. "
+        "Lengths are in words. Use nothing listed under never."
     )
     chat = configured_chat()
     draft = redact(principal.tenant, chat.complete(INSTRUCTIONS, prompt)) if chat else None

@@ -76,6 +76,9 @@ def _signature_phrases(posts: Sequence[Post], least: int, known: Traits) -> Trai
 def reflect(traits: Traits, window: Sequence[Post], new: Sequence[Post], is_young: bool) -> Traits:
     """The traits after the new posts, which are among the window's. A young profile also fills its gaps."""
     changes = dict(list(_changes(traits, window, new))[:MOST_CHANGES])
+    for key, against in counterexamples(traits, window).items():
+        if any(post.id in against for post in new):
+            changes[key] = None  # a "never" that has proved false goes, however much else changes
     result = {key: trait for key, trait in (traits | changes).items() if trait}
     if is_young:
         gaps = {key: trait for key, trait in describe(window).items() if key not in traits and key not in changes}
@@ -101,9 +104,6 @@ def _changes(traits: Traits, window: Sequence[Post], new: Sequence[Post]) -> Ite
     if len(tone["posts"]) >= AGREEING and ("tone" not in traits or tone["value"] != traits["tone"]["value"]):
         yield "tone", tone
     yield from _length_change(traits, new, "sentence_length")
-    for key, against in counterexamples(traits, window).items():
-        if any(post.id in against for post in new):
-            yield key, None
     yield from _length_change(traits, new, "post_length")
     yield from _habit_changes(traits, window, new)
     for key, trait in traits.items():

@@ -11,7 +11,7 @@ from governance.evolution.profiles.measures import Post
 from governance.formation.drafts import prepare
 from governance.formation.inputs import Write
 from governance.inference.chat import configured_chat
-from governance.inputs import Name
+from governance.inputs import Name, parse
 from governance.models import Status
 from governance.recall.card import quote
 from governance.recall.profile import Traits
@@ -40,7 +40,7 @@ def describe_voice(principal: Principal, scope: str, posts: Sequence[Post]) -> T
     except Unavailable as error:
         logger.warning("A profile was updated without its voice. %s", error)
         return {}
-    screened = prepare(principal, Write(text=described, scope=scope)).memory
+    screened = prepare(principal, parse(Write, {"text": described, "scope": scope})).memory
     if screened.status == Status.QUARANTINED:
         return {}
     # Any of the posts may have put words in it, so it needs them all.

@@ -15,6 +15,7 @@ from governance.formation.drafts import Draft, content_hash_of, identity_of, pre
 from governance.formation.extract.records import Dropped
 from governance.formation.inputs import Write
 from governance.formation.retain.report import extended
+from governance.formation.retain.surroundings import hold_if_surroundings_are_suspect
 from governance.formation.saving import save
 from governance.inference.chat import configured_chat
 from governance.inputs import parse
@@ -62,8 +63,9 @@ def extract_slice(job: Job) -> jobs.Again | None:
 def read_slice(principal: Principal, submission: Submission) -> Slice:
     """Unsaved drafts from the submission's next messages. It runs models, so not inside a transaction."""
     messages, end = _next_messages(submission)
+    said = [extract.Message(each.role, each.content, each.said_at, each.name) for each in messages]
     found = extract.extract(
-        [extract.Message(each.role, each.content, each.said_at, each.name) for each in messages],
+        said,
         start=sum(each.position < submission.next_position for each in messages),
         recalled=_recently_recalled(principal, submission),
         owner="user" if submission.episode.scope.kind == ScopeKind.USER else "",
@@ -72,6 +74,7 @@ def read_slice(principal: Principal, submission: Submission) -> Slice:
     drafts = prepare_all(principal, [_write(memory, submission) for memory in found.memories], inferred_facts=True)
     for draft, memory in zip(drafts, found.memories, strict=True):
         _attach(draft, memory, messages, submission)
+    hold_if_surroundings_are_suspect(principal, said, found.memories, drafts)
     return Slice(submission, messages, end, drafts, found.dropped)
 
 
@@ -95,7 +98,8 @@ def _next_messages(submission: Submission) -> tuple[list[Message], int]:
     first = submission.next_position
     end = min(first + SLICE_MESSAGES, submission.end_position)
     stored = submission.episode.messages.filter(position__gte=first - CONTEXT_MESSAGES, position__lt=end)
-    messages, size = [], 0
+    messages: list[Message] = []
+    size = 0
     for message in stored.order_by("position"):
         if size > SLICE_CHARACTERS:
             return messages, message.position

@@ -22,7 +22,7 @@ def extended(
     report: dict[str, Any], saved: Sequence[Saved], dropped: Sequence[Dropped], positions: Sequence[int]
 ) -> dict[str, Any]:
     """The report with one more slice. `positions` gives each message of the slice its place in the episode."""
-    drops = [
+    drops: list[dict[str, Any]] = [
         ({"message": positions[span.position], "start": span.start, "end": span.end} if span else {}) | {"reason": why}
         for span, why in dropped
     ]
