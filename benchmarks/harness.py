@@ -6,7 +6,10 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from tests.server import ServedTenant, Server
 
 
 @contextmanager
@@ -53,3 +56,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()
+
+
+@contextmanager
+def serving(**environment: str) -> Iterator[tuple[Server, ServedTenant]]:
+    """A real `memory-admin serve` with default settings, and a tenant on it."""
+    with tempfile.TemporaryDirectory(prefix="memory-admin-bench-") as folder:
+        with Server(Path(folder, "home"), **environment) as server:
+            yield server, server.new_tenant()
