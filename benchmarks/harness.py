@@ -61,6 +61,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 @contextmanager
 def serving(**environment: str) -> Iterator[tuple[Server, ServedTenant]]:
     """A real `memory-admin serve` with default settings, and a tenant on it."""
-    with tempfile.TemporaryDirectory(prefix="memory-admin-bench-") as folder:
-        with Server(Path(folder, "home"), **environment) as server:
-            yield server, server.new_tenant()
+    with (
+        tempfile.TemporaryDirectory(prefix="memory-admin-bench-") as folder,
+        Server(Path(folder, "home"), **environment) as server,
+    ):
+        yield server, server.new_tenant()
