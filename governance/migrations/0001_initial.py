@@ -32,23 +32,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Entity",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("name", models.CharField(max_length=400)),
-            ],
-            options={
-                "verbose_name_plural": "entities",
-                "db_table": "ma_entity",
-            },
-        ),
-        migrations.CreateModel(
             name="Episode",
             fields=[
                 (
@@ -343,33 +326,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Mention",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "entity",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="mentions", to="governance.entity"
-                    ),
-                ),
-                (
-                    "memory",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="mentions", to="governance.memory"
-                    ),
-                ),
-            ],
-            options={
-                "db_table": "ma_mention",
-            },
-        ),
-        migrations.CreateModel(
             name="ProfilePost",
             fields=[
                 (
@@ -543,13 +499,6 @@ class Migration(migrations.Migration):
             name="scope",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="episodes", to="governance.scope"
-            ),
-        ),
-        migrations.AddField(
-            model_name="entity",
-            name="scope",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="entities", to="governance.scope"
             ),
         ),
         migrations.CreateModel(
@@ -1280,12 +1229,37 @@ class Migration(migrations.Migration):
                 db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
             ),
         ),
-        migrations.AddField(
-            model_name="entity",
-            name="tenant",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
-            ),
+        migrations.CreateModel(
+            name="Entity",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField(max_length=400)),
+                (
+                    "scope",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="entities", to="governance.scope"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "entities",
+                "db_table": "ma_entity",
+            },
         ),
         migrations.CreateModel(
             name="Decision",
@@ -1603,6 +1577,32 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Watermark",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField(max_length=40)),
+                ("at", models.DateTimeField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_watermark",
+            },
+        ),
+        migrations.CreateModel(
             name="WriteReceipt",
             fields=[
                 (
@@ -1654,6 +1654,37 @@ class Migration(migrations.Migration):
             options={
                 "db_table": "ma_embedding",
                 "constraints": [models.UniqueConstraint(fields=("memory", "model"), name="ma_embedding_once")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Mention",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "entity",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mentions",
+                        to="governance.entity",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="mentions", to="governance.memory"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_mention",
+                "indexes": [models.Index(fields=["entity", "id"], name="ma_mention_latest")],
             },
         ),
         migrations.AddConstraint(
@@ -1738,7 +1769,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="memory",
-            index=models.Index(fields=["consolidated", "tenant", "id"], name="ma_memory_unconsolidated"),
+            index=models.Index(fields=["tenant", "consolidated", "status", "id"], name="ma_memory_unconsolidated"),
         ),
         migrations.AddIndex(
             model_name="memory",
@@ -1815,6 +1846,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="transition",
             index=models.Index(fields=["tenant", "id"], name="ma_transition_list"),
+        ),
+        migrations.AddConstraint(
+            model_name="watermark",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="ma_watermark_once"),
         ),
         migrations.AddIndex(
             model_name="writereceipt",
