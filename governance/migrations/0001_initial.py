@@ -26,6 +26,8 @@ class Migration(migrations.Migration):
                 ("email", models.EmailField(max_length=254, unique=True)),
                 ("is_active", models.BooleanField(default=True)),
                 ("is_operator", models.BooleanField(default=False)),
+                ("operator_token", models.CharField(max_length=64, null=True, unique=True)),
+                ("self_declared", models.BooleanField(default=False)),
             ],
             options={
                 "db_table": "ma_user",
@@ -153,6 +155,8 @@ class Migration(migrations.Migration):
                 ("slug", models.SlugField(max_length=63, unique=True)),
                 ("name", models.CharField(max_length=200)),
                 ("suspended", models.BooleanField(default=False)),
+                ("deleted_at", models.DateTimeField(null=True)),
+                ("requires_totp", models.BooleanField(default=False)),
                 ("policy_version", models.PositiveIntegerField(default=1)),
                 ("embedding_model", models.CharField(max_length=200)),
                 ("lessons", models.PositiveBigIntegerField(default=0)),
@@ -819,6 +823,7 @@ class Migration(migrations.Migration):
                 ),
                 ("read", models.JSONField(default=list)),
                 ("write", models.JSONField(default=list)),
+                ("from_groups", models.BooleanField(default=False)),
                 (
                     "user",
                     models.ForeignKey(
@@ -838,6 +843,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "verbose_name": "member",
                 "db_table": "ma_membership",
             },
         ),
@@ -933,6 +939,49 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "ma_job",
+            },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("reviewer", "Reviewer"),
+                            ("admin", "Admin"),
+                            ("auditor", "Auditor"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("read", models.JSONField(default=list)),
+                ("write", models.JSONField(default=list)),
+                ("email", models.EmailField(max_length=254)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("invited_by", models.CharField(max_length=48)),
+                ("founding", models.BooleanField(default=False)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_invitation",
             },
         ),
         migrations.CreateModel(
@@ -1059,6 +1108,45 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "ma_hold",
+            },
+        ),
+        migrations.CreateModel(
+            name="GroupRule",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("reviewer", "Reviewer"),
+                            ("admin", "Admin"),
+                            ("auditor", "Auditor"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("read", models.JSONField(default=list)),
+                ("write", models.JSONField(default=list)),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_group_rule",
             },
         ),
         migrations.CreateModel(
@@ -1346,6 +1434,42 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Channel",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("kind", models.CharField(choices=[("email", "Email"), ("webhook", "Webhook")], max_length=16)),
+                ("label", models.CharField(max_length=300)),
+                ("target", models.TextField()),
+                ("secret", models.TextField(blank=True)),
+                ("queues", models.JSONField(default=list)),
+                ("told_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("telling_until", models.DateTimeField(null=True)),
+                ("next_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("failures", models.PositiveIntegerField(default=0)),
+                ("last_sent_at", models.DateTimeField(null=True)),
+                ("last_failed_at", models.DateTimeField(null=True)),
+                ("last_failure", models.CharField(blank=True, max_length=400)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_channel",
+            },
+        ),
+        migrations.CreateModel(
             name="CaseComment",
             fields=[
                 (
@@ -1481,6 +1605,7 @@ class Migration(migrations.Migration):
                 ("expires_at", models.DateTimeField(null=True)),
                 ("revoked_at", models.DateTimeField(null=True)),
                 ("last_used_at", models.DateTimeField(null=True)),
+                ("successor", models.UUIDField(null=True)),
                 (
                     "owner",
                     models.ForeignKey(
@@ -1501,6 +1626,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "verbose_name": "key",
                 "db_table": "ma_api_key",
             },
         ),
@@ -1791,6 +1917,10 @@ class Migration(migrations.Migration):
             model_name="job",
             index=models.Index(fields=["tenant", "state", "kind"], name="ma_job_list"),
         ),
+        migrations.AddConstraint(
+            model_name="invitation",
+            constraint=models.UniqueConstraint(fields=("tenant", "email"), name="ma_invitation_once"),
+        ),
         migrations.AddIndex(
             model_name="import",
             index=models.Index(fields=["tenant", "id"], name="ma_import_list"),
@@ -1798,6 +1928,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="hold",
             index=models.Index(fields=["tenant", "released_at"], name="ma_hold_list"),
+        ),
+        migrations.AddConstraint(
+            model_name="grouprule",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="ma_group_rule_once"),
         ),
         migrations.AddIndex(
             model_name="feedback",
@@ -1826,6 +1960,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="checkpoint",
             constraint=models.UniqueConstraint(fields=("tenant", "after"), name="ma_checkpoint_no_fork"),
+        ),
+        migrations.AddIndex(
+            model_name="channel",
+            index=models.Index(fields=["tenant", "id"], name="ma_channel_list"),
         ),
         migrations.AddIndex(
             model_name="cannedreason",
