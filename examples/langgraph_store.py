@@ -16,13 +16,13 @@ class Turn(TypedDict, total=False):
     recalled: list[str]
 
 
-def respond(turn: Turn, runtime: Runtime) -> Turn:
+def respond(state: Turn, runtime: Runtime) -> Turn:
     assert runtime.store
-    namespace = ("memories", turn["user"])
-    found = runtime.store.search(namespace, query=turn["message"])
+    namespace = ("memories", state["user"])
+    found = runtime.store.search(namespace, query=state["message"])
     # A real node would give what it found to a model, and let the model choose what to save.
-    if not turn["message"].endswith("?"):
-        runtime.store.put(namespace, str(uuid.uuid4()), {"text": turn["message"]})
+    if not state["message"].endswith("?"):
+        runtime.store.put(namespace, str(uuid.uuid4()), {"text": state["message"]})
     return {"recalled": [item.value["text"] for item in found]}
 
 

@@ -1,12 +1,11 @@
 from django.urls import include, path
 
-from governance.api.health import healthz
 from governance.api.mcp import mcp
 
 urlpatterns = [
     path("api/v1/", include("governance.api.urls")),
     path("mcp", mcp, name="mcp"),
-    path("healthz", healthz, name="healthz"),
+    path("", include("governance.api.health")),
     path("", include("governance.api.mem0.urls")),
     path("accounts/", include("allauth.urls")),
     path("", include("governance.console.urls")),

@@ -37,7 +37,7 @@ def mcp(request: Request) -> HttpResponse:
 def _refuse_foreign_origin(request: Request) -> None:
     """The protocol requires this, against DNS rebinding."""
     origin = request.headers.get("Origin")
-    if origin and not validate_host(urlsplit(origin).hostname or "", settings.ALLOWED_HOSTS):
+    if origin and not validate_host(urlsplit(origin).hostname or "", filter(None, settings.ALLOWED_HOSTS)):
         raise Forbidden("Pages from another origin may not call /mcp.")
 
 

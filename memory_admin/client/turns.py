@@ -22,7 +22,8 @@ def as_mapping(message: ChatMessage) -> Mapping[str, Any]:
 def text_of(content: Any) -> str:
     """The words in a message's content, without its images, tool calls and tool results."""
     if isinstance(content, list):
-        return "\n".join(part["text"] for part in map(as_mapping, content) if part.get("type") in TEXT_PARTS)
+        parts = [part.get("text") for part in map(as_mapping, content) if part.get("type") in TEXT_PARTS]
+        return "\n".join(part for part in parts if isinstance(part, str))
     return content if isinstance(content, str) else ""
 
 

@@ -4,14 +4,17 @@ import pytest
 from playwright.sync_api import expect
 
 from memory_admin.client import Client, Refused
-from tests.browser import assert_accessible, sign_in
+from tests.browser import assert_accessible
+from tests.cast import PASSWORD
 from tests.client.helpers import SUSHI
 
 
 def test_an_admin_makes_a_key_and_sees_its_first_write(page, served):
     user = "<b>ana</b>"
-    sign_in(page, served.url, served.emails["admin"])
-    page.get_by_role("link", name="Connect an agent").first.click()
+    page.goto(f"{served.url}/connect/")
+    page.get_by_label("Email").fill(served.emails["admin"])
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
     page.get_by_label("User to try it with").fill("*")
     page.get_by_role("button", name="Make the key").click()
     expect(page.locator(".errorlist")).to_contain_text("no *")

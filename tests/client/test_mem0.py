@@ -2,6 +2,7 @@ import pytest
 
 from tests.cast import CARD, POISON
 from tests.client.helpers import DINNER, SUSHI, texts
+from tests.server import wait_until
 
 
 @pytest.fixture
@@ -67,6 +68,13 @@ def test_a_held_write_is_reported_and_hidden(mem0, served, user, errors, infer):
     for read in (mem0.get, mem0.history):
         with pytest.raises(errors.MemoryNotFoundError):
             read(result["id"])
+
+
+def test_a_run_named_by_a_uuid_can_be_read_back(mem0, add, user):
+    run = "3f2b8c1e-9d47-4a06-b5e3-7c1d20f4a968"
+    add(SUSHI, run_id=run)
+    (memory,) = mem0.get_all(filters={"user_id": user, "run_id": run})["results"]
+    assert memory["run_id"] == run
 
 
 def test_text_is_redacted_and_a_held_edit_changes_nothing(mem0, add):
@@ -148,12 +156,18 @@ def test_a_batch_is_all_or_nothing(mem0, add, user, errors):
     assert listed(mem0, {"user_id": user}) == ["I drink coffee"]
 
 
-def test_very_negative_feedback_reaches_a_reviewer(mem0, add, served):
+def test_feedback_needs_no_search_first_and_is_audited(mem0, add, served):
     memory_id = add("I run on Sundays")["id"]
     mem0.feedback(memory_id, "VERY_NEGATIVE", "It is made up")
-    served.wait_for_jobs()
-    cases = served.api("reviewer").get("/reviews", params={"queue": "feedback"}).json()["items"]
-    assert [memory_id] in [case["memory_ids"] for case in cases]
+    events = []
+
+    def sealed_feedback():
+        after = events[-1]["seq"] if events else 0
+        events.extend(auditor.get("/audit", params={"after_seq": after, "limit": 200}).json()["items"])
+        return [each["reason"] for each in events if (each["action"], each["target"]) == ("feedback.given", memory_id)]
+
+    with served.api("auditor") as auditor:
+        assert wait_until(sealed_feedback) == ["harmful"]
 
 
 def test_a_keys_grants_bind(mem0_library, served, narrow_key, add, user, errors):

@@ -166,7 +166,7 @@ def _all_of(parts: Sequence[Filter]) -> Filter:
         return parts[0]
     # One condition is enough to narrow by, and a scope is the cheapest.
     narrowest = max(parts, key=lambda part: (part.whole_scope is not None, part.owners is not None), default=None)
-    return Filter(lambda row: all(part.test(row) for part in parts), narrowest and narrowest.owners)
+    return Filter(lambda row: all(part.test(row) for part in parts), narrowest.owners if narrowest else None)
 
 
 def _any_of(parts: Sequence[Filter]) -> Filter:

@@ -9,13 +9,12 @@ from typing import Any
 
 from governance.errors import Invalid
 from governance.models import HELD, Status
+from governance.transfer.formats.mem0 import SCOPE_KINDS
 from memory_admin.client.shapes import write_notice
 
 Json = dict[str, Any]
 
-# In order of precedence.
-SCOPE_KINDS = {"user_id": "user", "agent_id": "agent", "run_id": "workflow", "app_id": "project"}
-OWNERS = tuple(SCOPE_KINDS)
+OWNERS = tuple(SCOPE_KINDS)  # in order of precedence
 
 
 def scope_of(owner: str, value: str) -> str:

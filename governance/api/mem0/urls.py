@@ -140,6 +140,6 @@ api.add_router("", router)
 # Ninja adds a route for its own root, which here would hide the console's home page.
 _routes, _application, _namespace = api.urls
 urlpatterns = [
-    path("", ([route for route in _routes if route.name != "api-root"], _application, _namespace)),
+    path("", ([route for route in _routes if str(route.pattern)], _application, _namespace)),
     re_path("^v[123]/", _unsupported, name="mem0-unknown"),
 ]

@@ -17,7 +17,7 @@ Json = dict[str, Any]
 
 SKILL_FILE = Path(__file__).with_name("SKILL.md")
 # Counted from the start of the process, this leaves time to exit within 300 ms.
-PROMPT_DEADLINE = 0.26
+PROMPT_DEADLINE = 0.24
 # Where Python itself is slow to start, the server still gets a fair chance.
 SHORTEST_WAIT = 0.15
 # No prompt waits on Stop, and a long turn takes the server a while to redact.
