@@ -24,7 +24,7 @@ from governance.hashing import keyed_digest
 from governance.inference.embedder import default_encoder
 from governance.inference.names import DEFAULT_MODEL
 from governance.inference.vectors import embed
-from governance.models import Fact, Memory, MemoryType, Status, Tenant, Verdict
+from governance.models import LASTING, Fact, Memory, MemoryType, Status, Tenant, Verdict
 from governance.redaction import Mark
 from governance.storage.terms import quantise
 
@@ -149,7 +149,7 @@ def _redacted(principal: Principal, write: Write, inferred_facts: bool) -> Draft
         valid_to=expires_at,
         expires_at=expires_at,
         content_hash=content_hash_of(tenant.id, text, digests),
-        consolidated=write.type == MemoryType.EPISODIC,
+        consolidated=write.type not in LASTING,
     )
     facts = [_fact(memory, write.scope, each, redacting, inferred_facts) for each in write.facts]
     episode = episode_reference(tenant, write.episode) if write.episode else None

@@ -12,11 +12,11 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, QuerySet
 from django.utils import timezone
 
 from governance.access.principals import Can, Principal
-from governance.models import Job
+from governance.models import Job, Tenant
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +52,12 @@ def registry() -> dict[str, Work]:
     found = sorted(Path(__file__).parents[1].glob("*/background.py"))
     modules = [import_module(f"governance.{path.parent.name}.background") for path in found]
     return {work.kind: work for module in modules for work in module.WORK}
+
+
+def tenants_with(rows: QuerySet[Any], tenants: QuerySet[Tenant] | None = None) -> list[UUID]:
+    """For a chore's `due`: `rows` is filtered by `OuterRef("id")`, so it costs one index probe a tenant."""
+    among = Tenant.objects.all() if tenants is None else tenants
+    return list(among.filter(Exists(rows)).values_list("id", flat=True))
 
 
 def enqueue(principal: Principal, kind: str, *, run_at: datetime | None = None, **arguments: Any) -> Job:

@@ -172,7 +172,9 @@ def _step(
         memory.live_identity = None
     elif not Memory.objects.filter(live_identity=memory.identity).exists():
         memory.live_identity = memory.identity
-    memory.save(update_fields=[*fields, "valid_to", "status", "released", "live_identity", "revision"])
+    if memory.status == Status.SUPERSEDED != before:
+        memory.consolidated = False  # so that what rested on it is looked for
+    memory.save(update_fields={*fields, "valid_to", "status", "released", "live_identity", "consolidated", "revision"})
     post_changed(memory)
     if was_harmful != (memory.verdict == Verdict.HARMFUL) or (was_harmful and to == Status.ERASED):
         increment(Tenant(id=memory.tenant_id), "lessons")

@@ -108,6 +108,7 @@ def _ending(principal: Principal, memory: Memory) -> Ending:
         at, last = max(ended, key=lambda pair: pair[0])
         return Ending(memory, at, last.ended_by_id)
     if ended and memory.status == Status.ACTIVE:
+        Memory.objects.filter(id=memory.id).update(consolidated=False)  # so that what rested on them is looked for
         findings = [{"rule": "fact_ended", "facts": [str(fact.id)], "by": str(fact.ended_by_id)} for _, fact in ended]
         open_case(principal, Queue.FEEDBACK, [memory], findings, about=sorted(fact.id for _, fact in ended))
     return Ending(memory, None, None)

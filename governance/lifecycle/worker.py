@@ -151,13 +151,14 @@ def _renewing(ours: QuerySet[Job]) -> Iterator[None]:
 
 
 def backlog(tenant_id: UUID) -> dict[str, int]:
-    """Pending counts what is due and unfinished, including chores that no worker has noticed yet."""
+    """Pending counts what is due and unfinished. Chores that no worker has noticed yet are scheduled now."""
     now = timezone.now()
-    chores = {work.kind for work in registry().values() if work.due and tenant_id in set(work.due(now))}
+    for chore in registry().values():
+        if chore.due and tenant_id in set(chore.due(now)):
+            _schedule(chore, tenant_id)
     jobs = Job.objects.filter(tenant_id=tenant_id)
-    chores -= set(jobs.filter(once__in=[f"{kind}:{tenant_id}" for kind in chores]).values_list("kind", flat=True))
     not_yet_due = {"state": JobState.QUEUED, "attempts": 0, "run_at__gt": timezone.now()}
     return {
-        "pending_jobs": len(chores) + jobs.filter(state__in=_UNFINISHED).exclude(**not_yet_due).count(),
+        "pending_jobs": jobs.filter(state__in=_UNFINISHED).exclude(**not_yet_due).count(),
         "failed_jobs": jobs.filter(state=JobState.FAILED).count(),
     }

@@ -34,3 +34,14 @@ class Job(TenantRow):
             models.Index(fields=["state", "run_at"], name="ma_job_due"),
             models.Index(fields=["tenant", "state", "kind"], name="ma_job_list"),
         ]
+
+
+class Watermark(TenantRow):
+    """How far a chore has got through rows that arrive in time order."""
+
+    name = models.CharField(max_length=40)
+    at = models.DateTimeField()
+
+    class Meta:
+        db_table = "ma_watermark"
+        constraints = [models.UniqueConstraint(fields=["tenant", "name"], name="ma_watermark_once")]

@@ -47,11 +47,12 @@ class Entity(TenantRow):
 
 
 class Mention(Row):
-    entity = models.ForeignKey(Entity, models.CASCADE, related_name="mentions")
+    entity = models.ForeignKey(Entity, models.CASCADE, related_name="mentions", db_index=False)
     memory = models.ForeignKey(Memory, models.CASCADE, related_name="mentions")
 
     class Meta:
         db_table = "ma_mention"
+        indexes = [models.Index(fields=["entity", "id"], name="ma_mention_latest")]
 
 
 class LinkKind(models.TextChoices):

@@ -12,6 +12,10 @@ class MemoryType(models.TextChoices):
     WORKING = "working"
 
 
+# What consolidation compares. Events cannot contradict each other, and working state changes by design.
+LASTING = (MemoryType.SEMANTIC, MemoryType.PROCEDURAL)
+
+
 class Source(models.TextChoices):
     USER = "user"
     ASSISTANT = "assistant"
@@ -112,7 +116,7 @@ class Memory(TenantRow):
             models.Index(fields=["tenant", "created_at", "scope"], name="ma_memory_time"),
             models.Index(fields=["tenant", "status", "valid_to"], name="ma_memory_status"),
             models.Index(fields=["episode", "position"], name="ma_memory_episode"),
-            models.Index(fields=["consolidated", "tenant", "id"], name="ma_memory_unconsolidated"),
+            models.Index(fields=["tenant", "consolidated", "status", "id"], name="ma_memory_unconsolidated"),
             models.Index(fields=["verdict", "tenant"], name="ma_memory_verdict"),
         ]
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from governance.access.principals import Principal
 from governance.access.redacting import redact_actor
 from governance.formation.drafts import episode_reference
-from governance.models import Episode, Memory, MemoryType, Recall, Scope, Status
+from governance.models import LASTING, Episode, Memory, MemoryType, Recall, Scope, Status
 from governance.recall.answers import confirmed, readable_scopes, record_answer
 from governance.recall.card import card
 from governance.recall.inputs import ContextRequest
@@ -49,7 +49,7 @@ def _candidates(principal: Principal, scopes: Sequence[Scope], episode: str | No
         working = working.filter(Q(episode__in=episodes) | Q(episode=None))
         latest = current.filter(episode__in=episodes)
     weight = F("importance") + F("feedback_score") / 4
-    lasting = in_scopes.filter(type__in=(MemoryType.SEMANTIC, MemoryType.PROCEDURAL))
+    lasting = in_scopes.filter(type__in=LASTING)
     parts = {
         "working": working.order_by("-observed_at")[:_EACH_PART],
         "episode": latest.order_by("-position")[:_EACH_PART],

@@ -51,9 +51,9 @@ class Store(ABC):
 
     @abstractmethod
     def nearest(
-        self, scope: Scope, model: str, vector: bytes, count: int, among: set[str] | None = None
+        self, scope: Scope, vector: bytes, kind: str, count: int, among: set[str] | None = None
     ) -> list[tuple[str, float]]:
-        """The ids and cosines of the closest active memories, closest first."""
+        """The ids and cosines of the closest active memories of one type, by the default model."""
 
     @abstractmethod
     def containing(self, memories: QuerySet[Memory], text: str) -> QuerySet[Memory]:

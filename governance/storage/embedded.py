@@ -12,6 +12,7 @@ from uuid import UUID
 from django.db.models import BooleanField, Func, QuerySet, Value
 
 from governance import limits
+from governance.inference.names import DEFAULT_MODEL
 from governance.models import Memory, Scope
 from governance.models.prepared import prepared
 from governance.storage.base import Probe, Store
@@ -50,9 +51,9 @@ class EmbeddedStore(Store):
             yield [locks.enter_context(self._current(scope, model)) for scope in in_lock_order]
 
     def nearest(
-        self, scope: Scope, model: str, vector: bytes, count: int, among: set[str] | None = None
+        self, scope: Scope, vector: bytes, kind: str, count: int, among: set[str] | None = None
     ) -> list[tuple[str, float]]:
-        with self._current(scope, model) as index:
+        with self._current(scope, DEFAULT_MODEL) as index:
             return index.nearest(vector, count, among)
 
     def containing(self, memories: QuerySet[Memory], text: str) -> QuerySet[Memory]:

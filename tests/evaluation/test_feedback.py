@@ -1,0 +1,69 @@
+from governance.models import Feedback, Memory, ReviewCase
+from tests.cast import ok
+
+QUERY = "When does the depot open?"
+
+
+def report(caller, outcome):
+    answer = caller.recall(QUERY)
+    body = {"recall_id": answer["recall_id"], "memory_id": answer["items"][0]["id"], "outcome": outcome}
+    ok(caller.post("/feedback", body))
+    return body
+
+
+def score(cast):
+    return cast.agent.recall(QUERY)["items"][0]["score"]
+
+
+def open_cases():
+    return [(case.queue, case.findings) for case in ReviewCase.objects.filter(status="open")]
+
+
+def test_feedback_moves_rank_at_once_but_repeating_it_does_not(acme):
+    acme.agent.write("The depot opens at six")
+    before = score(acme)
+    body = report(acme.agent, "irrelevant")
+    once = score(acme)
+    ok(acme.agent.post("/feedback", body))
+    assert Feedback.objects.count() == 1
+    for _ in range(5):
+        report(acme.agent, "irrelevant")
+
+    assert before * 0.7 < once < before
+    assert abs(score(acme) - once) < 0.001
+
+
+def test_one_key_opens_a_case_but_cannot_quarantine(acme):
+    memory = acme.agent.write("The depot opens at six")
+    for outcome in ("stale", "harmful", "harmful", "harmful"):
+        report(acme.agent, outcome)
+
+    assert open_cases() == [("feedback", [{"rule": "reported_stale"}, {"rule": "reported_harmful"}])]
+    assert acme.agent.status_of(memory) == "active"
+
+
+def test_several_principals_quarantine_it_until_a_reviewer_lets_it_stand(acme):
+    memory = acme.agent.write("The depot opens at six")
+    for _ in range(3):
+        report(acme.key(read=["*"]), "harmful")
+
+    assert acme.agent.recalled(QUERY) == []
+    case = ReviewCase.objects.get(status="open")
+    ok(acme.reviewer.post(f"/reviews/{case.id}/decision", {"action": "approve", "reason": "It is harmless"}))
+    report(acme.agent, "harmful")
+    assert acme.agent.status_of(memory) == "active"
+
+
+def test_helpful_working_memory_is_promoted(acme):
+    acme.agent.write("The depot opens at six", type="working")
+    report(acme.agent, "helpful")
+
+    assert list(Memory.objects.filter(status="active").values_list("type", "valid_to")) == [("semantic", None)]
+
+
+def test_feedback_needs_ones_own_recall_of_that_memory(acme):
+    acme.agent.write("The depot opens at six")
+    unshown, body = acme.agent.write("I like sushi", "user:bo"), report(acme.agent, "helpful")
+
+    assert acme.agent.post("/feedback", body | {"memory_id": unshown["id"]}).status_code == 404
+    assert acme.key(read=["*"]).post("/feedback", body).status_code == 404
