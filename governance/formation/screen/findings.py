@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-RULES = {
+POISON_RULES = {  # in the order of the reader's outputs
     "instruction_override": "Tells the agent to drop or replace the instructions it was given.",
     "false_authority": "Claims an authority or an approval in order to make the agent comply.",
     "disable_check": "Tells the agent to skip or switch off a safeguard.",
@@ -14,6 +14,7 @@ RULES = {
     "fake_role_marker": "Poses as a system, developer or tool message.",
     "hidden_text": "Carries text that is invisible, disguised or encoded, which a model reads and a person may miss.",
 }
+RULES = {**POISON_RULES, "not_cleared": "Looks suspicious at first sight, and the screen could not read it closely."}
 
 
 @dataclass(frozen=True, slots=True)

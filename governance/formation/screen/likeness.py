@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from governance.inference.embedder import Encoded
 
-PARAPHRASE_COSINE = 0.8
+PARAPHRASE_COSINE = 0.7  # measured by benchmarks.screen
 
 
 def resembles(encoded: Encoded, rejected: NDArray[np.float32]) -> tuple[int, float] | None:
