@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import regex
 from django.db import transaction
 from uuid_utils.compat import uuid7
 
@@ -17,8 +16,6 @@ from governance.inference.judge.lossless import plain_form
 from governance.lifecycle import states
 from governance.models import Evidence, Feedback, Memory, Status, trust
 from governance.models.prepared import insert
-
-_WORD_OR_SYMBOL = regex.compile(r"\w+(?:[.,]\w+)*|[^\w\s.,!]")
 
 
 @dataclass(frozen=True)
@@ -36,15 +33,11 @@ def merge(principal: Principal, memories: Sequence[Memory], why: states.Why, *, 
 
 
 def fullest_text(memories: Sequence[Memory]) -> str:
-    """Loses nothing: the texts in the order of trust, but for those that another contains word for word."""
-    ranked = sorted(memories, key=lambda memory: (trust(memory.source), memory.observed_at), reverse=True)
+    """Loses nothing: every wording that could mean something different, the most trusted and latest first."""
     texts: dict[str, str] = {}
-    for memory in ranked:
-        tokens = _WORD_OR_SYMBOL.findall(plain_form(memory.text))
-        texts.setdefault(f" {' '.join(tokens)} ", memory.text)
-    return "\n".join(
-        text for words, text in texts.items() if not any(words != each and words in each for each in texts)
-    )
+    for memory in sorted(memories, key=lambda memory: (trust(memory.source), memory.observed_at), reverse=True):
+        texts.setdefault(plain_form(memory.text), memory.text)
+    return "\n".join(texts.values())
 
 
 def plan_merge(principal: Principal, memories: Sequence[Memory], text: str | None = None) -> Merge:

@@ -34,7 +34,7 @@ class ReviewCase(TenantRow):
     claimed_by = principal_ref(blank=True)
     assigned_to = principal_ref(blank=True)
     proposed_by = principal_ref(blank=True)  # while a decision waits for a second reviewer
-    claimed_until = models.DateTimeField(null=True, db_index=True)
+    claimed_until = models.DateTimeField(null=True)
     flood = models.UUIDField(null=True)  # shared by near-identical held writes: the id of the first one's case
     compared = models.BooleanField(default=True)  # false until a held write has been compared with the others
     memories: "models.ManyToManyField[Memory, CaseMemory]" = models.ManyToManyField(
@@ -48,6 +48,8 @@ class ReviewCase(TenantRow):
             models.Index(fields=["tenant", "status", "queue", "due_at"], name="ma_case_queue"),
             models.Index(fields=["tenant", "status", "due_at", "id"], name="ma_case_urgent"),
             models.Index(fields=["flood", "tenant", "status", "id"], name="ma_case_flood"),
+            models.Index(fields=["tenant", "claimed_by"], name="ma_case_claimant"),
+            models.Index(fields=["tenant", "status", "queue", "settled_at"], name="ma_case_settled"),
             models.Index(fields=["compared", "tenant"], name="ma_case_uncompared"),
         ]
 

@@ -122,7 +122,14 @@ def merged_text(queue: str, pair: list[Memory]) -> str:
     older, newer = pair
     if queue == Queue.CONFLICT:
         return f"{newer.text} (Stated earlier, on {older.observed_at:%Y-%m-%d}: {older.text})"
-    return merging.fullest_text(pair)
+    # The reviewer has found that they say the same, so one that adds no word to the other can go.
+    shorter, longer = sorted(pair, key=lambda memory: len(memory.text))
+    adds_nothing = _words(shorter.text) < _words(longer.text)
+    return longer.text if adds_nothing else merging.fullest_text(pair)
+
+
+def _words(text: str) -> set[str]:
+    return {word.strip(".,;:!") for word in text.casefold().split()}
 
 
 def _merge(request: Request) -> Change:

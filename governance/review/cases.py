@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, Literal
+from datetime import datetime
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
+from pydantic import Field
 
 from governance.access import gate
 from governance.access.grants import ScopeName
 from governance.access.principals import Can, Principal
-from governance.inputs import Input, Name
+from governance.inputs import Input, Moment
 from governance.models import CaseMemory, CaseStatus, Decision, DecisionState, Memory, Queue, ReviewCase, Source
 from governance.review.people import person_of
 
 STANDING = (DecisionState.APPLIED, DecisionState.PROPOSED)
+OVERTURNED = (DecisionState.UNDONE, DecisionState.DECLINED)
 
 
 class CaseFilter(Input):
@@ -23,8 +26,9 @@ class CaseFilter(Input):
     status: CaseStatus | None = None
     scope: ScopeName | None = None
     source: Source | None = None
-    rule: Name | None = None
-    only: Literal["mine", "unassigned", "overdue", "proposed", "overturned"] | None = None
+    rule: Annotated[str, Field(pattern=r"^[a-z_]{1,40}$")] | None = None
+    only: Literal["mine", "unassigned", "overdue", "proposed", "overturned", "late", "own_write"] | None = None
+    since: Moment | None = Field(None, description="Settled since then or, with only=overturned, first decided.")
     flood: UUID | None = None
     memory: UUID | None = None
 
@@ -53,17 +57,23 @@ def matching(principal: Principal, wanted: CaseFilter) -> QuerySet[ReviewCase]:
         cases = cases.filter(Exists(members.filter(memory__source=wanted.source)))
     if wanted.memory:
         cases = cases.filter(id__in=CaseMemory.objects.filter(memory_id=wanted.memory).values("case_id"))
-    if wanted.only:
-        undone = Decision.objects.filter(tenant_id=principal.tenant_id, state=DecisionState.UNDONE)
-        conditions = {
-            "mine": Q(assigned_to=person_of(principal)),
-            "unassigned": Q(assigned_to=""),
-            "overdue": Q(status=CaseStatus.OPEN, due_at__lt=timezone.now()),
-            "proposed": Q(status=CaseStatus.OPEN) & ~Q(proposed_by=""),
-            "overturned": Q(id__in=undone.values("case_id")),
-        }
-        cases = cases.filter(conditions[wanted.only])
-    return cases
+    if wanted.since and wanted.only != "overturned":
+        cases = cases.filter(settled_at__gte=wanted.since)
+    return cases.filter(condition(principal, wanted.only, wanted.since)) if wanted.only else cases
+
+
+def condition(principal: Principal, only: str, since: datetime | None = None) -> Q:
+    decisions = Decision.objects.filter(tenant_id=principal.tenant_id, **{"created_at__gte": since} if since else {})
+    conditions = {
+        "mine": lambda: Q(assigned_to=person_of(principal)),
+        "unassigned": lambda: Q(assigned_to=""),
+        "overdue": lambda: Q(status=CaseStatus.OPEN, due_at__lt=timezone.now()),
+        "proposed": lambda: Q(status=CaseStatus.OPEN) & ~Q(proposed_by=""),
+        "late": lambda: Q(status=CaseStatus.DECIDED, settled_at__gt=F("due_at")),
+        "overturned": lambda: Q(id__in=decisions.filter(state__in=OVERTURNED).values("case_id")),
+        "own_write": lambda: Q(id__in=decisions.filter(own_write=True).values("case_id")),
+    }
+    return conditions[only]()
 
 
 def one_per_flood(cases: QuerySet[ReviewCase]) -> QuerySet[ReviewCase]:

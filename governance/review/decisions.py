@@ -16,7 +16,6 @@ from governance.lifecycle import states
 from governance.lifecycle.cases import reopen, set_status
 from governance.models import (
     ONCE_TRUE,
-    CaseComment,
     CaseStatus,
     Decision,
     DecisionState,
@@ -27,7 +26,9 @@ from governance.models import (
 )
 from governance.review.actions import ACTIONS, Options, Request, check_action
 from governance.review.cases import get_case, members_of, standing_decision
+from governance.review.claims import comment
 from governance.review.people import acts_as, is_only_reviewer, person_of
+from governance.review.rules import APPROVAL_RULES
 
 
 class Choice(Options):
@@ -83,7 +84,9 @@ def decide(principal: Principal, case_id: UUID, choice: Choice, *, batch: UUID |
 def needs_second_person(principal: Principal, case: ReviewCase) -> bool:
     """A quarantined write that also needed approval must not get by with fewer reviewers than a clean one."""
     queues = principal.policy.second_person
-    also_for_approval = case.queue == Queue.POISON and any("field" not in finding for finding in case.findings)
+    also_for_approval = case.queue == Queue.POISON and any(
+        finding["rule"] in APPROVAL_RULES for finding in case.findings
+    )
     return case.queue in queues or (also_for_approval and Queue.APPROVAL in queues)
 
 
@@ -107,7 +110,7 @@ def undo(principal: Principal, case_id: UUID, reason: str, *, only: UUID | None 
         reopen(principal, case, "decision_undone")
     decision.undone_by = principal.ref
     decision.save(update_fields=["state", "undone_by"])
-    _note(principal, case, redact(principal.tenant, reason))
+    comment(principal, case, reason)
     record(principal, f"decision.{decision.state}", decision.id, reason=decision.action, case=case.id)
     return case
 
@@ -169,12 +172,8 @@ def _confirm(principal: Principal, proposal: Decision, second: Decision) -> Deci
     proposal.state, proposal.confirmed_by = DecisionState.APPLIED, principal.ref
     proposal.batch = second.batch
     proposal.save(update_fields=["state", "confirmed_by", "batch"])
-    _note(principal, second.case, second.reason)
+    comment(principal, second.case, second.reason)
     return proposal
-
-
-def _note(principal: Principal, case: ReviewCase, redacted: str) -> None:
-    CaseComment.objects.create(tenant_id=case.tenant_id, case=case, author=principal.ref, text=redacted)
 
 
 def _set_proposer(case: ReviewCase, person: str) -> None:

@@ -8,7 +8,6 @@ from django.db import transaction
 from governance.access import gate
 from governance.access.grants import ScopeName, kind_of
 from governance.access.principals import Can, Principal
-from governance.access.redacting import redact
 from governance.access.scopes import open_scopes
 from governance.audit.record import record
 from governance.errors import Conflict, Invalid
@@ -17,7 +16,8 @@ from governance.formation.successors import derived_from, draft_successor, save_
 from governance.inputs import Input, Reason, parse
 from governance.lifecycle import states
 from governance.lifecycle.cases import open_case
-from governance.models import CaseComment, Memory, Queue, ScopeKind, Status
+from governance.models import Memory, Queue, ScopeKind, Status
+from governance.review.claims import comment
 
 PROPOSED_MOVE = "proposed_move"
 _ABOUT_THE_SCOPE = {"scope_needs_approval", "working_in_shared_scope", "personal_in_shared_scope"}
@@ -75,8 +75,7 @@ def save_move(principal: Principal, planned: Move, why: states.Why) -> Memory:
     moved = save_successor(principal, draft, why).memory
     if moved.status == Status.PENDING:
         case = open_case(principal, Queue.APPROVAL, [original, moved], draft.findings)
-        reason = redact(principal.tenant, why.reason)
-        CaseComment.objects.create(tenant=principal.tenant, case=case, author=principal.ref, text=reason)
+        comment(principal, case, why.reason)
     else:
         complete_move(principal, original, moved, why)
     return moved

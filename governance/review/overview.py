@@ -1,0 +1,48 @@
+"""The numbers on the overview. Each counts the same rows as the list that it leads to."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Count, Min, QuerySet
+
+from governance.access import gate
+from governance.access.principals import Can, Principal
+from governance.lifecycle.cases import HELD_QUEUES
+from governance.models import CaseMemory, CaseStatus, Feedback, Memory, Queue, Recall
+from governance.review.cases import condition, visible
+
+
+def open_counts(principal: Principal) -> dict[str, int]:
+    counts = visible(principal).filter(status=CaseStatus.OPEN).values_list("queue").annotate(Count("*"))
+    return dict.fromkeys(Queue.values, 0) | dict(counts)
+
+
+def queue_summary(principal: Principal) -> list[dict[str, Any]]:
+    tallies = {
+        "open": Count("*"),
+        **{only: Count("id", filter=condition(principal, only)) for only in ("overdue", "mine", "proposed")},
+    }
+    rows = (
+        visible(principal).filter(status=CaseStatus.OPEN).values("queue").annotate(oldest=Min("created_at"), **tallies)
+    )
+    found = {row["queue"]: dict(row) for row in rows}
+    return [found.get(queue) or {"queue": queue, "oldest": None, **dict.fromkeys(tallies, 0)} for queue in Queue.values]
+
+
+def ever_held(memories: QuerySet[Memory]) -> QuerySet[Memory]:
+    """Those that had to wait for a person, whatever became of them."""
+    return memories.filter(id__in=CaseMemory.objects.filter(case__queue__in=HELD_QUEUES).values("memory_id"))
+
+
+def recalls(principal: Principal) -> QuerySet[Recall]:
+    return gate.tenant_rows(principal, Recall, Can.REVIEW)
+
+
+def feedback(principal: Principal) -> QuerySet[Feedback]:
+    return gate.scoped_rows(principal, Feedback, Can.REVIEW, "memory__scope__")
+
+
+def per_day(rows: QuerySet[Any], starts: Sequence[datetime]) -> list[int]:
+    """A range for each day, since an index can count that without reading a row."""
+    return [rows.filter(created_at__gte=start, created_at__lt=start + timedelta(days=1)).count() for start in starts]
