@@ -13,6 +13,7 @@ MAX_UNPACKED_MB = 4096
 MAX_COMPRESSION_RATIO = 400  # Text reaches about 20; a file of one repeated byte, about 1,000.
 HARMLESS_SIZE = 16 * 2**20
 ENCRYPTED_FLAG = 0x1
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
 def is_zip(file: SourceFile) -> bool:
@@ -26,7 +27,7 @@ def open_zip(file: SourceFile) -> Iterator[zipfile.ZipFile]:
             if len(archive.infolist()) > MAX_MEMBERS:
                 raise TooLarge(f"The archive holds more than the limit of {MAX_MEMBERS:,} files.")
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError):
+    except ZIP_DAMAGE:
         raise Invalid("The archive is damaged or cut off. Download or save it again.") from None
 
 

@@ -8,12 +8,13 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from governance.errors import Invalid
-from governance.files.archives import check_members, open_zip
+from governance.files.archives import ZIP_DAMAGE, check_members, open_zip
 from governance.files.source import MAX_RECORD_SIZE, SourceFile
 
 # The first never occurs, so it reads a file of one column, whose commas are all text.
 SEPARATORS = ("\x1f", ",", ";", "\t", "|")
 MAX_WORKBOOK_MB = 256  # A workbook's distinct strings are held in memory.
+WORKBOOK_DAMAGE = (*ZIP_DAMAGE, LookupError, ValueError, TypeError, OSError, ParseError)
 
 csv.field_size_limit(MAX_RECORD_SIZE)
 
@@ -49,7 +50,7 @@ def sheets(file: SourceFile) -> Iterator[Iterator[Line]]:
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.
             workbook = openpyxl.load_workbook(file.rewound(), read_only=True, data_only=True)
-    except (KeyError, ValueError, TypeError, OSError, ParseError):
+    except WORKBOOK_DAMAGE:
         raise _damaged_workbook() from None
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible":
@@ -61,7 +62,7 @@ def _sheet_lines(sheet: Any, prefix: str) -> Iterator[Line]:
     try:
         for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
             yield Line(f"{prefix}row {number}", list(cells))
-    except (IndexError, ValueError, ParseError):
+    except WORKBOOK_DAMAGE:
         raise _damaged_workbook() from None
 
 

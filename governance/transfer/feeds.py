@@ -8,6 +8,7 @@ from pathlib import Path
 
 from governance.errors import Invalid
 from governance.files.source import SourceFile
+from governance.files.values import tidy
 from governance.transfer.formats import catalog, oracle
 from governance.transfer.formats.records import Record
 
@@ -28,7 +29,7 @@ def label_of(format_name: str) -> str:
 
 def file_feed(file: SourceFile, format_name: str = "", content_hash: str = "") -> Feed:
     chosen = catalog.choose(file, format_name)
-    return Feed(file.name, chosen.name, lambda: chosen.read(file), content_hash)
+    return Feed(tidy(file.name), chosen.name, lambda: chosen.read(file), content_hash)
 
 
 @contextmanager

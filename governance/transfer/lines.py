@@ -13,7 +13,7 @@ from governance.models import CaseStatus, LinkKind, MemoryType, Queue, Source, S
 Code = Annotated[str, Field(pattern=r"^[a-z0-9_.:-]{1,40}$")]
 Ref = Annotated[str, Field(pattern=r"^(from:)?(system|operator|(key|user):[0-9a-f-]{36})$")]
 Position = Annotated[int, Field(ge=0, lt=2**31)]
-FreeText = Annotated[str, AfterValidator(lambda text: text.replace("\0", ""))]
+FreeText = Annotated[str, AfterValidator(lambda text: text.replace("\0", "").encode(errors="replace").decode())]
 EpisodeName = Annotated[FreeText, Field(min_length=1, max_length=400)]
 
 

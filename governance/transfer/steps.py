@@ -11,6 +11,7 @@ from django.utils import timezone
 from governance.access.principals import Principal
 from governance.access.redacting import redact
 from governance.errors import Conflict
+from governance.files.values import tidy
 from governance.formation.drafts import Draft, prepare_all
 from governance.formation.inputs import Write
 from governance.formation.saving import Saved, save
@@ -69,7 +70,7 @@ class Run:
 
     def _safe(self, text: str) -> str:
         """Places and reasons can hold the names of files, sheets and columns."""
-        return redact(self.principal.tenant, text)
+        return redact(self.principal.tenant, tidy(text))
 
     def save(self, drafts: Sequence[Draft]) -> list[Saved]:
         if not drafts:

@@ -59,6 +59,14 @@ def test_a_workbook_is_read_from_each_visible_sheet_that_has_the_header():
     assert [row.where for row in rows(saved.getvalue())] == ["sheet One, row 4", "sheet Two, row 4"]
 
 
+def test_a_damaged_workbook_is_refused():
+    openpyxl.Workbook().save(saved := io.BytesIO())
+    start = saved.getvalue().index(b"xl/workbook.xml") + 30
+
+    with pytest.raises(Invalid, match="damaged"):
+        rows(saved.getvalue()[:start] + bytes(8) + saved.getvalue()[start + 8 :])
+
+
 def test_commas_are_text_in_a_file_of_one_column():
     assert [row.text("text") for row in rows("text\nTea, then coffee; never both\n")] == [
         "Tea, then coffee; never both"
