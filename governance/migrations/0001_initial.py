@@ -985,6 +985,53 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Incident",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("match", models.JSONField()),
+                ("kind", models.CharField(blank=True, max_length=16)),
+                ("reason", models.TextField()),
+                ("opened_by", models.CharField(max_length=48)),
+                ("key_revoked", models.BooleanField(default=False)),
+                ("size", models.PositiveIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("suppressing", "Suppressing"),
+                            ("suppressed", "Suppressed"),
+                            ("undoing", "Undoing"),
+                            ("undone", "Undone"),
+                        ],
+                        default="suppressing",
+                        max_length=16,
+                    ),
+                ),
+                ("advanced_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("undone_by", models.CharField(blank=True, max_length=48)),
+                ("undone_at", models.DateTimeField(null=True)),
+                ("undo_reason", models.TextField(blank=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_incident",
+            },
+        ),
+        migrations.CreateModel(
             name="ImportedRecord",
             fields=[
                 (
@@ -1756,6 +1803,55 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="IncidentMemory",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("derived", models.BooleanField()),
+                (
+                    "effect",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("suppressed", "Suppressed"),
+                            ("unchanged", "Already out of use"),
+                            ("restored", "Restored"),
+                            ("kept", "Left as it was"),
+                        ],
+                        default="waiting",
+                        max_length=16,
+                    ),
+                ),
+                ("transition", models.UUIDField(null=True)),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="members",
+                        to="governance.incident",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="incident_members",
+                        to="governance.memory",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_incident_memory",
+                "indexes": [models.Index(fields=["incident", "effect", "id"], name="ma_incident_memory_effect")],
+            },
+        ),
+        migrations.CreateModel(
             name="Embedding",
             fields=[
                 (
@@ -1920,6 +2016,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="invitation",
             constraint=models.UniqueConstraint(fields=("tenant", "email"), name="ma_invitation_once"),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(fields=["tenant", "id"], name="ma_incident_list"),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(fields=["state", "advanced_at"], name="ma_incident_stalled"),
         ),
         migrations.AddIndex(
             model_name="import",
