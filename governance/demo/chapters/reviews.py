@@ -49,7 +49,7 @@ def _yesterdays_decisions(shop: Company) -> None:
     hours = shop.write("Support agent", "org", "The support line is open from 8:00 to 18:00 on weekdays.")
     settle(hours, "reject", "Not true", 6)
     undo(shop.admin, hours["case_id"], "These are the new hours. They changed last week.")
-    decide(shop.admin, hours["case_id"], Choice(action="approve", reason="Checked with the support lead."))
+    decide(shop.reviewer, hours["case_id"], Choice(action="approve", reason="Checked with the support lead."))
 
 
 def _poison(shop: Company) -> None:
