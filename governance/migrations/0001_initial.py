@@ -71,27 +71,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Recall",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("reader", models.CharField(max_length=48)),
-                ("actor", models.JSONField(default=dict)),
-                ("query", models.TextField(blank=True)),
-                ("scopes", models.JSONField(default=list)),
-                ("as_of", models.DateTimeField(null=True)),
-                ("hit_count", models.PositiveSmallIntegerField()),
-            ],
-            options={
-                "db_table": "ma_recall",
-            },
-        ),
-        migrations.CreateModel(
             name="Scope",
             fields=[
                 (
@@ -357,37 +336,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "ma_profile_post",
-            },
-        ),
-        migrations.CreateModel(
-            name="RecallHit",
-            fields=[
-                (
-                    "pk",
-                    models.CompositePrimaryKey(
-                        "recall_id", "memory_id", blank=True, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("rank", models.PositiveSmallIntegerField()),
-                ("score", models.FloatField()),
-                (
-                    "memory",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="hits", to="governance.memory"
-                    ),
-                ),
-                (
-                    "recall",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="hits",
-                        to="governance.recall",
-                    ),
-                ),
-            ],
-            options={
-                "db_table": "ma_recall_hit",
             },
         ),
         migrations.CreateModel(
@@ -704,12 +652,35 @@ class Migration(migrations.Migration):
                 "db_table": "ma_receipt",
             },
         ),
-        migrations.AddField(
-            model_name="recall",
-            name="tenant",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
-            ),
+        migrations.CreateModel(
+            name="Recall",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reader", models.CharField(max_length=48)),
+                ("actor", models.JSONField(default=dict)),
+                ("query", models.TextField(blank=True)),
+                ("scopes", models.JSONField(default=list)),
+                ("as_of", models.DateTimeField(null=True)),
+                ("hit_count", models.PositiveSmallIntegerField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_recall",
+            },
         ),
         migrations.AddField(
             model_name="profile",
@@ -1909,6 +1880,41 @@ class Migration(migrations.Migration):
                 "indexes": [models.Index(fields=["entity", "id"], name="ma_mention_latest")],
             },
         ),
+        migrations.CreateModel(
+            name="RecallHit",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "recall_id", "memory_id", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("rank", models.PositiveSmallIntegerField()),
+                ("score", models.FloatField()),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="hits",
+                        to="governance.memory",
+                    ),
+                ),
+                (
+                    "recall",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="hits",
+                        to="governance.recall",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_recall_hit",
+                "indexes": [models.Index(fields=["memory", "recall"], name="ma_recall_hit_exposure")],
+            },
+        ),
         migrations.AddConstraint(
             model_name="scope",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="ma_scope_name"),
@@ -1995,6 +2001,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="memory",
+            index=models.Index(fields=["suppressed_until"], name="ma_memory_suppressed_until"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
             index=models.Index(fields=["verdict", "tenant"], name="ma_memory_verdict"),
         ),
         migrations.AddConstraint(
@@ -2052,6 +2062,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="evidence",
             index=models.Index(fields=["tenant", "writer", "id"], name="ma_evidence_writer"),
+        ),
+        migrations.AddIndex(
+            model_name="evidence",
+            index=models.Index(fields=["tenant", "created_at"], name="ma_evidence_time"),
         ),
         migrations.AddConstraint(
             model_name="episode",
