@@ -1,22 +1,26 @@
 """API keys: made once, stored hashed, checked in the database on every request."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import Self
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
-from governance.access.grants import Pattern
-from governance.access.principals import Can, Principal, for_key
+from governance.access import gate
+from governance.access.delegation import Patterns, excess, require_authority_over
+from governance.access.principals import Can, Principal, for_key, for_member
 from governance.access.rates import count_request
+from governance.access.redacting import redact_identifier
+from governance.access.tenants import lock_tenant
+from governance.access.vault import secret_digest
 from governance.audit.record import record
-from governance.errors import Forbidden, Invalid, Unauthenticated
+from governance.errors import Conflict, Forbidden, Invalid, Unauthenticated
 from governance.inputs import Input, Moment, Name
+from governance.limits import NAME_CHARS
 from governance.models import ApiKey, Membership, Role, Source
 from governance.models.prepared import prepared
 
@@ -26,8 +30,8 @@ _LAST_USE_PRECISION = timedelta(minutes=1)
 class NewKey(Input):
     role: Role
     name: Name | None = None
-    read: list[Pattern] = []
-    write: list[Pattern] = []
+    read: Patterns = []
+    write: Patterns = []
     owner: UUID | None = None  # a member's user id; by default whoever makes the key
     max_source: Source = Source.USER
     expires_at: Moment | None = None
@@ -41,32 +45,76 @@ class NewKey(Input):
         return self
 
 
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
+class Rotation(Input):
+    overlap_hours: float = Field(24, ge=0, le=30 * 24, description="How long the old secret goes on working.")
+
+
+def keys(principal: Principal) -> QuerySet[ApiKey]:
+    return gate.tenant_rows(principal, ApiKey, Can.AUDIT).select_related("owner")
+
+
+def live() -> Q:
+    return Q(revoked_at=None) & (Q(expires_at=None) | Q(expires_at__gt=timezone.now()))
+
+
+def key_state(key: ApiKey) -> str:
+    if key.revoked_at:
+        return "revoked"
+    if key.expires_at and key.expires_at <= timezone.now():
+        return "expired"
+    return "retiring" if key.successor else "active"
+
+
+def create_key(principal: Principal, new: NewKey) -> tuple[ApiKey, str]:
+    """The key and its secret, which cannot be had again."""
+    key = ApiKey(tenant=principal.tenant, **new.model_dump(exclude={"name", "owner"}))
+    key.owner_id = new.owner or principal.person_id
+    require_authority_over(principal, key)
+    if key.expires_at and key.expires_at <= timezone.now():
+        raise Invalid("expires_at: must be in the future")
+    key.name = redact_identifier(principal.tenant, new.name)[:NAME_CHARS] if new.name else ""
+    return key, _issue(principal, key)
 
 
 @transaction.atomic
-def create_key(principal: Principal, new: NewKey) -> tuple[ApiKey, str]:
-    """The key and its secret, which cannot be had again."""
+def rotate_key(principal: Principal, key_id: UUID, rotation: Rotation) -> tuple[ApiKey, str]:
+    """A key like this one, with a new secret and as long to live as this one had at first."""
     principal.require(Can.ADMINISTER)
-    if new.owner and not Membership.objects.filter(tenant=principal.tenant, user_id=new.owner).exists():
-        raise Invalid("owner: not a member of this tenant")
+    lock_tenant(principal.tenant)
+    old, now = gate.one(keys(principal), key_id), timezone.now()
+    require_authority_over(principal, old)
+    if old.revoked_at or old.successor:
+        raise Conflict(f"This key has already been {'revoked' if old.revoked_at else 'rotated'}.")
+    new = ApiKey(tenant=principal.tenant, name=old.name, role=old.role, read=old.read, write=old.write)
+    new.owner_id, new.max_source = old.owner_id, old.max_source
+    new.expires_at = now + (old.expires_at - old.created_at) if old.expires_at else None
+    secret = _issue(principal, new)
+    overlap_end = now + timedelta(hours=rotation.overlap_hours)
+    old.expires_at, old.successor = min(old.expires_at or overlap_end, overlap_end), new.id
+    old.save(update_fields=["expires_at", "successor"])
+    record(principal, "key.rotated", old.id, successor=new.id)
+    return new, secret
+
+
+@transaction.atomic
+def _issue(principal: Principal, key: ApiKey) -> str:
+    lock_tenant(principal.tenant)  # so that the owner is not being removed meanwhile
+    if key.owner_id:
+        owner = Membership.objects.filter(tenant=principal.tenant, user_id=key.owner_id).first()
+        if owner is None:
+            raise Invalid("owner: not a member of this tenant")
+        if beyond := excess(for_member(owner), key):
+            raise Invalid(f"owner: a key cannot reach further than its owner, who does not have {beyond}")
     secret = f"mak_{secrets.token_hex(24)}"
-    key = ApiKey.objects.create(
-        tenant=principal.tenant,
-        name=new.name or f"{new.role} key {secret[4:10]}",
-        prefix=secret[:10],
-        digest=_digest(secret),
-        owner_id=new.owner or principal.person_id,
-        **new.model_dump(exclude={"name", "owner"}),
-    )
-    record(principal, "key.created", key.id, role=key.role)
-    return key, secret
+    key.name, key.prefix, key.digest = key.name or f"{key.role} key {secret[4:10]}", secret[:10], secret_digest(secret)
+    key.save()
+    record(principal, "key.created", key.id, role=key.role, owner=key.owner_id)
+    return secret
 
 
 @transaction.atomic
 def revoke_key(principal: Principal, key: ApiKey, *, reason: str = "") -> None:
-    principal.require(Can.ADMINISTER)
+    require_authority_over(principal, key)
     if ApiKey.objects.filter(tenant=principal.tenant, id=key.id, revoked_at=None).update(revoked_at=timezone.now()):
         record(principal, "key.revoked", key.id, reason=reason)
 
@@ -79,7 +127,7 @@ def _keys_with(digest: str) -> QuerySet[ApiKey]:
 def authenticate(secret: str) -> Principal:
     """The principal behind a secret. Counts one request against its rate."""
     now = timezone.now()
-    key = next(iter(_keys_with(_digest(secret))), None)
+    key = next(iter(_keys_with(secret_digest(secret))), None)
     if key is None:
         raise Unauthenticated("The API key is not valid.")
     if key.revoked_at:

@@ -1,47 +1,105 @@
-"""People, and their place in a tenant."""
+"""People's place in a tenant."""
 
 from collections.abc import Sequence
+from typing import Literal
+from uuid import UUID
 
-from allauth.account.models import EmailAddress
-from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import QuerySet
 
-from governance.access.principals import Can, Principal
+from governance.access import gate
+from governance.access.accounts import vouched_account
+from governance.access.delegation import Access, excess, governs_whole_tenant, require_authority_over
+from governance.access.keys import live, revoke_key
+from governance.access.principals import Can, Principal, for_member
+from governance.access.tenants import lock_tenant
 from governance.audit.record import record
 from governance.errors import Conflict, Invalid
-from governance.models import Membership, User
+from governance.models import ApiKey, Membership, Role, User
+
+AgentKeys = Literal["revoke", "take_over"]
 
 
-def create_user(email: str, password: str) -> User:
-    user = User(email=email.strip().lower())
-    try:
-        validate_email(user.email)
-        validate_password(password, user)
-    except ValidationError as error:
-        raise Invalid(" ".join(error.messages)) from None
-    user.set_password(password)
-    with transaction.atomic():
-        user.save()
-        EmailAddress.objects.create(user=user, email=user.email, primary=True, verified=True)
-    return user
+def members(principal: Principal) -> QuerySet[Membership]:
+    return gate.tenant_rows(principal, Membership, Can.AUDIT).select_related("user", "tenant")
+
+
+def owned_keys(member: Membership) -> QuerySet[ApiKey]:
+    return ApiKey.objects.filter(live(), tenant_id=member.tenant_id, owner_id=member.user_id)
 
 
 @transaction.atomic
-def add_member(principal: Principal, user: User, role: str, scopes: Sequence[str] = ("*",)) -> Membership:
-    principal.require(Can.ADMINISTER)
-    member, created = Membership.objects.get_or_create(
-        tenant=principal.tenant, user=user, defaults={"role": role, "read": list(scopes), "write": list(scopes)}
+def add_member(
+    principal: Principal, user: User, role: str, scopes: Sequence[str] = ("*",), *, from_groups: bool = False
+) -> Membership:
+    member = Membership(
+        tenant=principal.tenant, user=user, role=role, read=list(scopes), write=list(scopes), from_groups=from_groups
     )
-    if not created:
+    require_authority_over(principal, member)
+    lock_tenant(principal.tenant)
+    if members(principal).filter(user=user).exists():
         raise Conflict(f"{user.email} is already a member of {principal.tenant.slug}.")
-    record(principal, "member.added", user.id, role=role)
+    member.save()
+    record(principal, "member.added", user.id, role=role, reason="groups" if from_groups else "")
     return member
 
 
 @transaction.atomic
 def enrol(principal: Principal, email: str, password: str, role: str) -> Membership:
-    """Add a person, making their account if they have none. An existing account keeps its password."""
-    user = User.objects.filter(email=email.strip().lower()).first() or create_user(email, password)
-    return add_member(principal, user, role)
+    """Add a person, making their account if they have none."""
+    return add_member(principal, vouched_account(email, password), role)
+
+
+@transaction.atomic
+def change_member(principal: Principal, member_id: UUID, access: Access, *, by_groups: bool = False) -> Membership:
+    """Their keys that now reach further than they do are revoked."""
+    member = _managed(principal, member_id)
+    if member.from_groups and not by_groups:
+        raise Conflict("This member's access follows their groups. Change the group's rule, or their groups.")
+    was_anchor = _is_anchor(member)
+    member.role, member.read, member.write = access.role, access.scopes, access.scopes
+    require_authority_over(principal, member)
+    if was_anchor and not _is_anchor(member):
+        _require_another_anchor(principal, member)
+    member.save(update_fields=["role", "read", "write"])
+    for key in owned_keys(member):
+        if excess(for_member(member), key):
+            revoke_key(principal, key, reason="owner_narrowed")
+    record(principal, "member.changed", member.user_id, role=member.role, reason="groups" if by_groups else "")
+    return member
+
+
+@transaction.atomic
+def remove_member(principal: Principal, member_id: UUID, agent_keys: AgentKeys = "revoke", *, reason: str = "") -> None:
+    """Their keys are revoked. Whoever removes them may take the agent keys over instead, so that agents keep going."""
+    member = _managed(principal, member_id)
+    if _is_anchor(member):
+        _require_another_anchor(principal, member)
+    if agent_keys == "take_over" and principal.person_id == member.user_id:
+        raise Invalid("agent_keys: you cannot take over your own keys as you leave")
+    for key in owned_keys(member):
+        if agent_keys == "take_over" and key.role == Role.AGENT:
+            ApiKey.objects.filter(id=key.id).update(owner_id=principal.person_id)
+            record(principal, "key.transferred", key.id, owner=principal.person_id)
+        else:
+            revoke_key(principal, key, reason="owner_removed")
+    member.delete()
+    record(principal, "member.removed", member.user_id, reason=reason)
+
+
+def _managed(principal: Principal, member_id: UUID) -> Membership:
+    principal.require(Can.ADMINISTER)
+    lock_tenant(principal.tenant)  # or two admins could remove each other at once
+    member = gate.one(members(principal), member_id)
+    require_authority_over(principal, member)
+    return member
+
+
+def _is_anchor(member: Membership) -> bool:
+    """An admin who can manage everything, and whom no change of groups can remove."""
+    return not member.from_groups and member.user.is_active and governs_whole_tenant(for_member(member))
+
+
+def _require_another_anchor(principal: Principal, member: Membership) -> None:
+    if not any(map(_is_anchor, members(principal).filter(role=Role.ADMIN).exclude(id=member.id))):
+        raise Conflict(f"{member.user.email} is the last admin. First invite another admin who has every scope.")

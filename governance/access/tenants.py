@@ -3,13 +3,23 @@
 import re
 
 from django.db import IntegrityError, transaction
+from django.db.models import F
 
+from governance.access.delegation import require_whole_tenant
 from governance.access.policy import Policy
-from governance.access.principals import OPERATOR, system
+from governance.access.principals import OPERATOR, Principal, system
 from governance.audit.record import record
 from governance.errors import Conflict, Invalid, NotFound
 from governance.inference.names import DEFAULT_MODEL
+from governance.inputs import Input, Name
 from governance.models import PolicyVersion, Tenant
+
+
+class TenantSettings(Input):
+    """What is left out stays as it is."""
+
+    name: Name | None = None
+    requires_totp: bool | None = None
 
 
 def create_tenant(slug: str, name: str = "", *, by: str = OPERATOR) -> Tenant:
@@ -29,3 +39,25 @@ def tenant_named(slug: str) -> Tenant:
     if tenant := Tenant.objects.filter(slug=slug).first():
         return tenant
     raise NotFound(f"There is no tenant {slug}.")
+
+
+def lock_tenant(tenant: Tenant) -> None:
+    """Make other changes to its access wait until this transaction ends. Writes and recalls go on."""
+    if not Tenant.objects.filter(id=tenant.id, deleted_at=None).update(name=F("name")):
+        raise Conflict(f"The tenant {tenant.slug} has been deleted.")
+
+
+@transaction.atomic
+def change_settings(principal: Principal, settings: TenantSettings) -> Tenant:
+    require_whole_tenant(principal)
+    tenant = principal.tenant
+    Tenant.objects.filter(id=tenant.id).update(**settings.model_dump(exclude_none=True))
+    tenant.refresh_from_db()
+    record(principal, "tenant.changed", tenant.id, requires_totp=tenant.requires_totp)
+    return tenant
+
+
+def tenant_state(tenant: Tenant) -> str:
+    if tenant.deleted_at:
+        return "deleted"
+    return "suspended" if tenant.suspended else "active"

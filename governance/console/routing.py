@@ -3,19 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
+from allauth.mfa.models import Authenticator
+from allauth.mfa.utils import is_mfa_enabled
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
-from django.urls import URLPattern, path
+from django.shortcuts import redirect, render
+from django.urls import URLPattern, path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from governance.access.principals import Can
 from governance.access.refusals import record_refusal
-from governance.console.session import principal_of
+from governance.console.session import gave_second_factor, principal_of
 from governance.errors import Forbidden, Refusal
+from governance.models import User
 
 View = Callable[..., HttpResponseBase]
 
@@ -40,7 +43,9 @@ def page(route: str, name: str, *needs: Can, methods: Sequence[str] = GET) -> Ca
         def for_members(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             principal = principal_of(request)
             if principal is None:
-                raise Forbidden("You are not a member of any active tenant. Ask an admin for an invitation.")
+                return _without_tenant(request)
+            if principal.tenant.requires_totp and (detour := second_factor_detour(request)):
+                return detour
             principal.require(*needs)
             return view(request, principal, **arguments)
 
@@ -48,6 +53,26 @@ def page(route: str, name: str, *needs: Can, methods: Sequence[str] = GET) -> Ca
         return view
 
     return register
+
+
+def _without_tenant(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    if user.is_operator and request.path == reverse("home"):
+        return redirect("tenant-list")
+    if user.memberships.filter(tenant__suspended=True, tenant__deleted_at=None).exists():
+        raise Forbidden("Your tenant is suspended. Ask whoever operates this server.")
+    if user.memberships.filter(from_groups=True).exists():
+        raise Forbidden("Your access comes from your groups. Sign out, then use single sign-on.")
+    raise Forbidden("You are not a member of any tenant. Ask an admin for an invitation.")
+
+
+def second_factor_detour(request: HttpRequest) -> HttpResponse | None:
+    """allauth asks only those who have enrolled, and only as they sign in."""
+    if not is_mfa_enabled(request.user, [Authenticator.Type.TOTP]):
+        return redirect("mfa_activate_totp")
+    if not gave_second_factor(request):
+        return redirect(reverse("mfa_reauthenticate", query={"next": reverse("home")}))
+    return None
 
 
 def open_page(route: str, name: str, *, methods: Sequence[str] = GET) -> Callable[[View], View]:

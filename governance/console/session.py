@@ -1,18 +1,35 @@
-"""Which tenant a signed-in person is working in."""
+"""Which tenant a signed-in person is working in, and how they proved who they are."""
 
+from typing import Any
+
+from allauth.account.authentication import get_authentication_records
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.middleware.csrf import rotate_token
 
 from governance.access.principals import Principal, for_member
 from governance.errors import NotFound
-from governance.models import Membership
+from governance.models import Membership, User
 
-_CHOSEN = "tenant"
+_CHOSEN, _SECOND_FACTOR = "tenant", "second_factor_of"
+
+
+def came_through_provider(request: HttpRequest, user: Any) -> bool:
+    return any(each["method"] == "socialaccount" for each in get_authentication_records(request, user))
+
+
+def note_second_factor(request: HttpRequest, user: User) -> None:
+    request.session[_SECOND_FACTOR] = str(user.pk)
+
+
+def gave_second_factor(request: HttpRequest) -> bool:
+    return request.session.get(_SECOND_FACTOR) == str(request.user.pk)
 
 
 def memberships_of(request: HttpRequest) -> QuerySet[Membership]:
     members = Membership.objects.filter(user_id=str(request.user.pk), tenant__suspended=False)
+    if not came_through_provider(request, request.user):
+        members = members.filter(from_groups=False)  # only the provider can say that they are still in the group
     return members.select_related("tenant", "user").order_by("tenant__slug")
 
 
@@ -27,5 +44,9 @@ def principal_of(request: HttpRequest) -> Principal | None:
 def switch_tenant(request: HttpRequest, slug: str) -> None:
     if not memberships_of(request).filter(tenant__slug=slug).exists():
         raise NotFound("You are not a member of that tenant.")
+    choose_tenant(request, slug)
+
+
+def choose_tenant(request: HttpRequest, slug: str) -> None:
     request.session[_CHOSEN] = slug
     rotate_token(request)  # so a form left open in another tab cannot be sent to the wrong tenant

@@ -2,6 +2,7 @@
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils import timezone
 
 from governance.models.base import Row, TenantRow, digest, principal_ref
 from governance.models.memories import Source
@@ -29,6 +30,9 @@ class User(AbstractBaseUser, Row):
     email = models.EmailField(unique=True)
     is_active = models.BooleanField(default=True)
     is_operator = models.BooleanField(default=False)
+    operator_token = digest(null=True, unique=True)
+    # Made from an invitation link, which proves nothing about the address: whoever sent it could have used it.
+    self_declared = models.BooleanField(default=False)
 
     USERNAME_FIELD = "email"
     objects = BaseUserManager["User"]()
@@ -41,6 +45,8 @@ class Tenant(Row):
     slug = models.SlugField(max_length=63, unique=True)
     name = models.CharField(max_length=200)
     suspended = models.BooleanField(default=False)
+    deleted_at = models.DateTimeField(null=True)  # the row stays, so that its audit chain still verifies
+    requires_totp = models.BooleanField(default=False)
     policy_version = models.PositiveIntegerField(default=1)
     embedding_model = models.CharField(max_length=200)
     # Rises whenever the set of memories marked harmful changes, so that each process knows to reload it.
@@ -66,10 +72,36 @@ class Grantee(TenantRow):
 
 class Membership(Grantee):
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    from_groups = models.BooleanField(default=False)  # follows the identity provider's groups
 
     class Meta:
         db_table = "ma_membership"
+        verbose_name = "member"
         constraints = [models.UniqueConstraint(fields=["tenant", "user"], name="ma_membership_once")]
+
+
+class Invitation(Grantee):
+    """Deleted once it is accepted or withdrawn."""
+
+    email = models.EmailField()
+    digest = digest(unique=True)
+    invited_by = principal_ref()
+    founding = models.BooleanField(default=False)  # an operator's, for the first admin of an unused tenant
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "ma_invitation"
+        constraints = [models.UniqueConstraint(fields=["tenant", "email"], name="ma_invitation_once")]
+
+
+class GroupRule(Grantee):
+    """What the people in one of the identity provider's groups get."""
+
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        db_table = "ma_group_rule"
+        constraints = [models.UniqueConstraint(fields=["tenant", "name"], name="ma_group_rule_once")]
 
 
 class ApiKey(Grantee):
@@ -81,9 +113,11 @@ class ApiKey(Grantee):
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
     last_used_at = models.DateTimeField(null=True)
+    successor = models.UUIDField(null=True)  # the key that it was rotated into
 
     class Meta:
         db_table = "ma_api_key"
+        verbose_name = "key"
         indexes = [models.Index(fields=["tenant", "id"], name="ma_api_key_list")]
 
     def __str__(self) -> str:
@@ -114,3 +148,29 @@ class PolicyVersion(TenantRow):
     class Meta:
         db_table = "ma_policy"
         constraints = [models.UniqueConstraint(fields=["tenant", "version"], name="ma_policy_version")]
+
+
+class ChannelKind(models.TextChoices):
+    EMAIL = "email"
+    WEBHOOK = "webhook"
+
+
+class Channel(TenantRow):
+    """Where news of new and overdue cases goes."""
+
+    kind = models.CharField(max_length=16, choices=ChannelKind)
+    label = models.CharField(max_length=300)  # the e-mail address, or the webhook's host
+    target = models.TextField()  # encrypted, since a webhook's URL often holds a token
+    secret = models.TextField(blank=True)  # encrypted
+    queues = models.JSONField(default=list)
+    told_until = models.DateTimeField(default=timezone.now)
+    telling_until = models.DateTimeField(null=True)  # set while a message waits for a retry
+    next_at = models.DateTimeField(default=timezone.now)
+    failures = models.PositiveIntegerField(default=0)  # in a row
+    last_sent_at = models.DateTimeField(null=True)
+    last_failed_at = models.DateTimeField(null=True)
+    last_failure = models.CharField(max_length=400, blank=True)
+
+    class Meta:
+        db_table = "ma_channel"
+        indexes = [models.Index(fields=["tenant", "id"], name="ma_channel_list")]

@@ -1,5 +1,7 @@
 """Signing in to the console."""
 
+import os
+
 AUTH_USER_MODEL = "governance.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -7,9 +9,39 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_REDIRECT_URL = "/"
+PASSWORD_RESET_TIMEOUT = 3600
+SESSION_COOKIE_AGE = int(float(os.environ.get("MEMORY_ADMIN_SESSION_HOURS") or 12) * 3600)
 
+ACCOUNT_ADAPTER = "governance.console.accounts.adapters.AccountAdapter"
 ACCOUNT_SIGNUP_ENABLED = False
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Memory Admin] "
+ACCOUNT_REAUTHENTICATION_REQUIRED = True
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+ACCOUNT_SESSION_REMEMBER = True  # for SESSION_COOKIE_AGE
+ACCOUNT_RATE_LIMITS = {"login_failed": "10/m/ip,5/5m/key", "login": "60/m/ip"}
+
+MFA_ADAPTER = "governance.console.accounts.adapters.MFAAdapter"
+MFA_TOTP_ISSUER = "Memory Admin"
+MFA_TOTP_TOLERANCE = 1
+
+SOCIALACCOUNT_ADAPTER = "governance.console.accounts.provider.ProviderAdapter"
+OIDC_ISSUER = os.environ.get("MEMORY_ADMIN_OIDC_ISSUER", "").rstrip("/")
+OIDC_GROUPS_CLAIM = os.environ.get("MEMORY_ADMIN_OIDC_GROUPS_CLAIM") or "groups"
+OIDC_TRUST_EMAIL = os.environ.get("MEMORY_ADMIN_OIDC_TRUST_EMAIL") == "1"
+_provider = {
+    "provider_id": "sso",
+    "name": os.environ.get("MEMORY_ADMIN_OIDC_NAME") or "single sign-on",
+    "client_id": os.environ.get("MEMORY_ADMIN_OIDC_CLIENT_ID", ""),
+    "secret": os.environ.get("MEMORY_ADMIN_OIDC_CLIENT_SECRET", ""),
+    "settings": {
+        "server_url": OIDC_ISSUER,
+        "oauth_pkce_enabled": True,
+        "scope": (os.environ.get("MEMORY_ADMIN_OIDC_SCOPES") or "openid email profile").split(),
+    },
+}
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider] if OIDC_ISSUER else []}}

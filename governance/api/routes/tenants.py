@@ -1,0 +1,91 @@
+"""`/tenant` is a key's own. `/tenants` is for operators, who have a token of their own and belong to no tenant."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+import ninja
+from django.http import HttpRequest, HttpResponse
+from ninja import Query
+from pydantic import BaseModel
+
+from governance.access import operators
+from governance.access.principals import Can
+from governance.access.tenants import TenantSettings, change_settings, tenant_state
+from governance.api.routing import Bearer, Page, Paging, Request, Router, json_response, paged
+from governance.api.views import viewed
+from governance.models import Tenant, User
+
+
+class OperatorToken(Bearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Any:
+        return operators.operator_with(token)
+
+
+class OperatorRequest(HttpRequest):
+    auth: User
+
+
+router = Router(tags=["tenants"])
+for_operators = ninja.Router(tags=["tenants"], auth=OperatorToken())
+router.add_router("", for_operators)
+
+
+class TenantView(BaseModel):
+    id: UUID
+    slug: str
+    name: str
+    state: Literal["active", "suspended", "deleted"]
+    requires_totp: bool
+    created_at: datetime
+
+
+class LinkView(BaseModel):
+    link: str
+
+
+def _tenant(tenant: Tenant) -> dict[str, Any]:
+    return viewed(TenantView, tenant, state=tenant_state(tenant))
+
+
+class NewTenantView(TenantView, LinkView):
+    pass
+
+
+@router.get("/tenant", response=TenantView)
+def get_tenant(request: Request) -> Any:
+    request.auth.require(Can.AUDIT)
+    return _tenant(request.auth.tenant)
+
+
+@router.patch("/tenant", response=TenantView)
+def patch_tenant(request: Request, body: TenantSettings) -> Any:
+    return _tenant(change_settings(request.auth, body))
+
+
+@for_operators.get("/tenants", response=Page[TenantView])
+def list_tenants(request: OperatorRequest, paging: Query[Paging]) -> HttpResponse:
+    return json_response(paged(operators.tenants(request.auth), paging, lambda page: list(map(_tenant, page))))
+
+
+@for_operators.post("/tenants", response={201: NewTenantView})
+def post_tenant(request: OperatorRequest, body: operators.NewTenant) -> HttpResponse:
+    """With the invitation link for its first admin."""
+    tenant, link = operators.found_tenant(request.auth, body)
+    return json_response(_tenant(tenant) | {"link": link}, 201)
+
+
+@for_operators.post("/tenants/{uuid:tenant_id}/invitation", response={201: LinkView})
+def invite_first_admin(request: OperatorRequest, tenant_id: UUID, body: operators.FirstAdmin) -> HttpResponse:
+    """409 once the tenant has a member, a key or a memory."""
+    return json_response({"link": operators.invite_first_admin(request.auth, tenant_id, body)}, 201)
+
+
+@for_operators.post("/tenants/{uuid:tenant_id}/suspend", response=TenantView)
+def suspend_tenant(request: OperatorRequest, tenant_id: UUID) -> HttpResponse:
+    return json_response(_tenant(operators.set_suspended(operators.acting_in(request.auth, tenant_id), True)))
+
+
+@for_operators.post("/tenants/{uuid:tenant_id}/resume", response=TenantView)
+def resume_tenant(request: OperatorRequest, tenant_id: UUID) -> HttpResponse:
+    return json_response(_tenant(operators.set_suspended(operators.acting_in(request.auth, tenant_id), False)))

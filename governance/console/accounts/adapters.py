@@ -1,0 +1,77 @@
+"""Passwords and second factors."""
+
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+import qrcode
+from allauth.account import app_settings
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.authentication import get_authentication_records
+from allauth.mfa.adapter import DefaultMFAAdapter
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest
+from qrcode.image.svg import SvgPathFillImage
+
+from governance.access import vault
+from governance.access.accounts import record_for, user_with
+from governance.console.session import came_through_provider
+from governance.models import User
+
+_UNSAID = {"account/messages/logged_in.txt"}
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    @transaction.atomic
+    def login(self, request: HttpRequest, user: User) -> None:
+        record_for(user, "session.signed_in", reason="oidc" if came_through_provider(request, user) else "password")
+        super().login(request, user)
+
+    def logout(self, request: HttpRequest) -> None:
+        user = request.user
+        super().logout(request)
+        if isinstance(user, User):
+            record_for(user, "session.signed_out")
+
+    def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
+        if user := user_with(credentials.get("email", "")):
+            record_for(user, "session.sign_in_failed", reason="password")
+
+    def is_reauthentication_required(self, *, app: str, **options: Any) -> bool:
+        """Not of someone who has only just signed in, or who has nothing here to be asked for."""
+        user = self.request.user
+        latest = max((each["at"] for each in get_authentication_records(self.request, user)), default=0)
+        if time.time() - latest < app_settings.REAUTHENTICATION_TIMEOUT or not self.get_reauthentication_methods(user):
+            return False
+        return bool(super().is_reauthentication_required(app=app, **options))
+
+    def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
+        if user.has_usable_password():  # a mailbox must not be a way round the identity provider
+            # Our own address, whatever Host the request claimed.
+            link = settings.PUBLIC_URL + urlsplit(context["password_reset_url"]).path
+            super().send_password_reset_mail(user, email, context | {"password_reset_url": link})
+
+    def add_message(self, request: HttpRequest, level: int, template: str = "", *more: Any, **options: Any) -> None:
+        if template not in _UNSAID:
+            super().add_message(request, level, template, *more, **options)
+
+
+class MFAAdapter(DefaultMFAAdapter):
+    error_messages = DefaultMFAAdapter.error_messages | {
+        "cannot_delete_authenticator": "One of your tenants requires two-factor sign-in, so it has to stay on."
+    }
+
+    def encrypt(self, text: str) -> str:
+        return vault.encrypt(text)
+
+    def decrypt(self, encrypted_text: str) -> str:
+        return vault.decrypt(encrypted_text)
+
+    def build_totp_svg(self, url: str) -> str:
+        """On white, or it cannot be scanned from a dark page."""
+        return str(qrcode.make(url, image_factory=SvgPathFillImage).to_string(encoding="unicode"))
+
+    def can_delete_authenticator(self, authenticator: Authenticator) -> bool:
+        return not authenticator.user.memberships.filter(tenant__requires_totp=True).exists()

@@ -1,0 +1,1 @@
+"""Telling people and systems of new and overdue cases, by id alone."""
