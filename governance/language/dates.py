@@ -62,7 +62,8 @@ def periods(text: str, anchor: datetime) -> list[Period]:
                 continue
             parts = {name: value for name, value in match.groupdict().items() if value}
             with suppress(ValueError, OverflowError):  # no such date, as in "31 February"
-                found.append(Period(match.span(), *resolve(parts, today), "month" in parts and "year" not in parts))
+                guessed = "month" in parts and not parts.keys() & {"year", "direction"}
+                found.append(Period(match.span(), *resolve(parts, today), guessed))
     return sorted(found)
 
 
@@ -73,10 +74,7 @@ def _lasting(start: datetime, unit: str) -> Bounds:
 def _calendar(parts: dict[str, str], today: datetime) -> Bounds:
     name = parts.get("month", "1")
     month = int(name) if name.isdigit() else _MONTH_NUMBERS[name[:3]]
-    if "year" in parts:
-        year = int(parts["year"])
-    else:
-        year = _year_of(month, parts.get("direction"), today)
+    year = int(parts["year"]) if "year" in parts else _year_of(month, parts.get("direction"), today)
     unit = "day" if "day" in parts else "month" if "month" in parts else "year"
     return _lasting(today.replace(year=year, month=month, day=int(parts.get("day", 1))), unit)
 
@@ -159,6 +157,6 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[dict[str, str], datetime], Bounds]
 ]
 # Most texts name no date, and one search shows that.
 _CUE = re.compile(
-    rf"\d|day|week|month|year|night|morning|noon|evening|morrow|\b(?:{_SEASON}|{_MONTH}|(?:last|next|this|on) [mtwfs][oueh"
-    r"ra][nedurit]{1,3}\b)"
+    r"\d|day|week|month|year|night|morning|noon|evening|morrow"
+    rf"|\b(?:{_SEASON}|{_MONTH}|mon|tues?|wed|thurs?|fri|sat)\b"
 )

@@ -15,6 +15,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer
 _TOKEN = regex.compile(rf"{PLACEHOLDER}|\w{{1,128}}(?:[-./:@'’]\w{{1,128}}){{0,8}}(?:\+\+|#)?")
 _SCRIPT_RUN = regex.compile(rf"([{UNSPACED}]+)|([^{UNSPACED}]+)")
 _HAN = regex.compile(r"\p{Han}")
+_LATIN_LETTER = regex.compile(r"\p{Latin}")
+_OTHER_LETTER = regex.compile(r"[^\P{L}\p{Latin}]")
 _PART = regex.compile(r"[^\W_]+")
 _CONTRACTION = regex.compile(r"(?:^\w+n['’]t|['’](?:s|m|d|re|ve|ll))$")
 _OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+|\p{Cf}")
@@ -49,6 +51,11 @@ def words(text: str) -> list[str]:
 def tokens(text: str) -> list[str]:
     """The text's words and identifiers as they were written."""
     return _TOKEN.findall(text)
+
+
+def is_in_another_script(text: str) -> bool:
+    """Whether over a third of its letters are not Latin."""
+    return not text.isascii() and 2 * len(_OTHER_LETTER.findall(text)) > len(_LATIN_LETTER.findall(text))
 
 
 def fold(token: str) -> str:

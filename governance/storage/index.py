@@ -70,7 +70,7 @@ class ScopeIndex:
         self.type = np.zeros(1, np.int16)
         self.standing = np.zeros(1, np.int8)
         self.episode = np.zeros(1, np.intp)
-        self.position = np.zeros(1, np.int64)
+        self._terms_hash = np.zeros(1, np.int64)
         self.place = np.zeros(1, np.intp)
         self.observed_at = np.zeros(1)
         self.valid_from = np.zeros(1)
@@ -95,22 +95,27 @@ class ScopeIndex:
         return columns + self.postings.nbytes + BYTES_FOR_A_KEY * keys
 
     def apply(self, entries: Iterable[Entry]) -> None:
-        """Add or update by id. The vector and terms of a known entry are not read."""
+        """Add or update by id. The vector of a known entry never changes."""
         latest = list({entry.id: entry for entry in entries}.values())
         for start in range(0, len(latest), LOAD_STEP):
             step = latest[start : start + LOAD_STEP]
+            self._retire_changed(step)
             first_new_row = len(self.ids)
             if new := [entry for entry in step if entry.id not in self.rows]:
                 self._append(new)
             self._update(step, first_new_row)
 
-    def nearest(self, vector: bytes, count: int, ids: set[str] | None = None) -> list[tuple[str, float]]:
+    def nearest(
+        self, vector: bytes, count: int, ids: set[str] | None = None, types: Sequence[str] = ()
+    ) -> list[tuple[str, float]]:
         """The closest CURRENT entries with their cosines, closest first."""
         if ids is None:
             rows = np.flatnonzero(self.standing == CURRENT)
         else:
             rows = np.array(sorted(self.rows[each] for each in ids if each in self.rows), np.intp)
             rows = rows[self.standing[rows] == CURRENT]
+        if types:
+            rows = rows[self._is_among(self.type[rows], types)]
         if not len(rows):
             return []
         cosines = self.cosines(vector)[rows] if ids is None else self.cosines(vector, rows)
@@ -128,7 +133,7 @@ class ScopeIndex:
         end = len(self.ids)
         mask = (self.standing[:end] >= least_standing) & (self.valid_from[:end] <= at) & (self.valid_to[:end] > at)
         if types:
-            mask &= np.isin(self.type[:end], [self._types.get(name, -1) for name in types])
+            mask &= self._is_among(self.type[:end], types)
         if required_terms:
             mask &= np.bincount(self.postings.find(required_terms).row, minlength=end) == len(required_terms)
         return mask
@@ -142,15 +147,30 @@ class ScopeIndex:
         window[reach] = rows
         return window
 
+    def _is_among(self, codes: NDArray[np.int16], types: Sequence[str]) -> Mask:
+        return np.array([name in types for name in self._types], bool)[codes]
+
+    def _retire_changed(self, entries: list[Entry]) -> None:
+        """Postings cannot be edited, so an entry with other terms leaves its row hidden and takes a new one."""
+        changed = [
+            entry._replace(standing=HIDDEN)
+            for entry in entries
+            if entry.id in self.rows and self._terms_hash[self.rows[entry.id]] != hash(entry.terms)
+        ]
+        if changed:
+            self._update(changed, len(self.ids))
+            for entry in changed:
+                del self.rows[entry.id]
+
     def _check_width(self, width: int) -> None:
-        if self.rows and width != self.vectors.shape[1]:
+        if len(self.ids) > 1 and width != self.vectors.shape[1]:
             raise ValueError(f"This index holds vectors of {self.vectors.shape[1]} dimensions, not {width}.")
 
     def _append(self, entries: list[Entry]) -> None:
         vectors = np.array([np.frombuffer(entry.vector, np.int8) for entry in entries])
         terms = np.frombuffer(b"".join(entry.terms for entry in entries), "<u4")
         self._check_width(vectors.shape[1])
-        if not self.rows:
+        if len(self.ids) == 1:
             self.vectors = np.zeros((len(self.standing), vectors.shape[1]), np.int8)
         start, end = len(self.ids), len(self.ids) + len(entries)
         self._reserve(self._row_columns, end)
@@ -165,6 +185,7 @@ class ScopeIndex:
         self.traits[start + owners[is_traits]] = terms[is_traits] & HASH_MASK
         self.postings.add(terms[~is_traits], start + owners[~is_traits])
 
+        self._terms_hash[start:end] = [hash(entry.terms) for entry in entries]
         self.ids += [entry.id for entry in entries]
         self.rows.update(zip(self.ids[start:], range(start, end), strict=True))
 
@@ -177,7 +198,6 @@ class ScopeIndex:
         self.type[rows] = [self._types.setdefault(name, len(self._types)) for name in fields["type"]]
         episodes = [self._episodes.setdefault(name, len(self._episodes)) for name in fields["episode"]]
         self.episode[rows] = episodes
-        self.position[rows] = fields["position"]
         self._reserve(["_before", "_after", "_occupant"], len(self._places) + len(entries) + 1)
         self.place[rows] = list(map(self._place_of, episodes, fields["position"]))
 

@@ -49,3 +49,7 @@ class Postings:
         packed = np.frombuffer(b"".join(lists), np.uint32)
         places = np.arange(len(lists)).repeat([len(each) // 4 for each in lists])
         return Matches(places, (packed >> COUNT_BITS).astype(np.intp), packed & MAX_COUNT)
+
+    def rows(self, terms: Sequence[int]) -> NDArray[np.intp]:
+        packed = np.frombuffer(b"".join(self._lists.get(term, b"") for term in terms), np.uint32)
+        return (packed >> COUNT_BITS).astype(np.intp)

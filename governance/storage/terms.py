@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from governance.language.dates import Period, periods
 from governance.language.entities import normalise_name
-from governance.language.words import words
+from governance.language.words import is_in_another_script, words
 
 KIND_SHIFT = 29
 HASH_MASK = (1 << KIND_SHIFT) - 1
@@ -32,23 +32,35 @@ class Kind(IntEnum):
     SPEAKER = 3
     DATE = 4
     FILTER = 5
-    TRAITS = 6  # not a hash: one bit for each of TRAITS
+    TRAITS = 6  # not a hash: one bit for each Trait
 
 
-_DURATION = r"(?:day|week|weekend|month|year)s?"
-TRAITS = {
-    "asks": re.compile(r"[?？]"),
-    "ends_asking": re.compile(r"[?？]\s*(?:\[[^\[\]]*\]\s*)?$"),
-    "first_person": re.compile(r"\b(?:i|we)\b"),
-    "possessive": re.compile(r"\b(?:my|our)\b"),
-    "second_person": re.compile(r"\b(?:you|your|u)\b"),
-    "tells_time": re.compile(rf"\b(?:{_DURATION}|ago|recently|yesterday|tomorrow|since|last|lately)\b"),
-    "narrates": re.compile(
+class Trait(IntEnum):
+    """Bits. Wording that marks a text as likely to tell something, whatever is asked."""
+
+    ASKS = 1
+    ENDS_ASKING = 2
+    FIRST_PERSON = 4
+    TELLS_TIME = 8
+    NARRATES = 16
+    DATED = 32
+    SPOKEN = 64
+    OTHER_SCRIPT = 128
+
+
+_WORDING = {
+    Trait.ASKS: re.compile(r"[?？]"),
+    Trait.ENDS_ASKING: re.compile(r"[?？]\s*+(?:\[[^\[\]]*+\]\s*+)?$"),
+    Trait.FIRST_PERSON: re.compile(r"\b(?:i|we|my|our)\b"),
+    Trait.TELLS_TIME: re.compile(
+        r"\b(?:(?:day|week|weekend|month|year)s?|ago|recently|yesterday|tomorrow|since|last|lately)\b"
+    ),
+    Trait.NARRATES: re.compile(
         r"\b(?:i|we)(?:['’]ve)? (?:just |also |finally |recently )?(?:\w+ed|went|got|had|took|made)\b"
     ),
-    "counts": re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|first|second|third)\b"),
 }
-_SPEAKER_LABEL = re.compile(r"(\w[\w.'-]{0,30}(?: \w[\w.'-]{0,30})?): ")
+_SPEAKER_LABEL = re.compile(r"([A-Z][\w.'-]{0,30}(?: [A-Z][\w.'-]{0,30})?): ")
+_ROLES = {"user", "assistant", "system", "tool", "agent"}  # a question that holds one of these names nobody
 
 
 def quantise(vector: NDArray[np.floating]) -> bytes:
@@ -80,20 +92,24 @@ def index_terms(
     if not speaker and (label := _SPEAKER_LABEL.match(text)):
         speaker = label[1]
     lowered = text.lower()
-    traits = sum(1 << bit for bit, pattern in enumerate(TRAITS.values()) if pattern.search(lowered))
+    speaker_words = words(speaker) if speaker and speaker.lower() not in _ROLES else []
+    dates = [each for period in periods(text, observed_at) for each in date_terms(period)]
+    traits = sum(trait for trait, pattern in _WORDING.items() if pattern.search(lowered))
+    traits += Trait.DATED * bool(dates) + Trait.SPOKEN * bool(speaker_words)
+    traits += Trait.OTHER_SCRIPT * is_in_another_script(text)
     found = [
         *terms_of(Kind.WORD, words(text)),
         *terms_of(Kind.ENTITY, map(normalise_name, entities)),
         *terms_of(Kind.FACT, (word for fact in facts for word in words(" ".join(fact)))),
-        *terms_of(Kind.SPEAKER, words(speaker or "")),
-        *(each for period in periods(text, observed_at) for each in date_terms(period)),
+        *terms_of(Kind.SPEAKER, speaker_words),
+        *dates,
         *filter_terms(tags, metadata),
         Kind.TRAITS << KIND_SHIFT | traits,
     ]
     return struct.pack(f"<{len(found)}I", *found)
 
 
-def date_terms(period: Period) -> list[int]:
+def date_terms(period: Period, with_months: bool = True) -> list[int]:
     """A short period is its days and their months; a longer one its months; a year only itself."""
     length = period.end - period.start
     if length.days >= 365:
@@ -101,7 +117,7 @@ def date_terms(period: Period) -> list[int]:
     step = 1 if length <= LONGEST_RUN_OF_DAYS else 28
     days = [(period.start + timedelta(days=offset)).date().isoformat() for offset in range(0, length.days, step)]
     months = sorted({day[:7] for day in days})
-    return terms_of(Kind.DATE, days + months if step == 1 else months)
+    return terms_of(Kind.DATE, months if step > 1 else days + months * with_months)
 
 
 def filter_terms(tags: Iterable[str], metadata: Mapping[str, Any] | None) -> list[int]:

@@ -2,5 +2,17 @@
 
 from governance.recall.ranking.fusion import Explanation, Ranked, Weights, explain, rank
 from governance.recall.ranking.question import Question, ask, embedding_text
+from governance.recall.ranking.reranking import RERANK_DEPTH, reranked
 
-__all__ = ["Explanation", "Question", "Ranked", "Weights", "ask", "embedding_text", "explain", "rank"]
+__all__ = [
+    "RERANK_DEPTH",
+    "Explanation",
+    "Question",
+    "Ranked",
+    "Weights",
+    "ask",
+    "embedding_text",
+    "explain",
+    "rank",
+    "reranked",
+]
