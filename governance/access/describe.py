@@ -74,6 +74,9 @@ class MemoryView(BaseModel):
     case_id: UUID | None
 
 
+DESCRIBED = [field.name for field in Memory._meta.concrete_fields if field.name in MemoryView.model_fields]
+
+
 @prepared
 def _facts_of(ids: list[UUID]) -> QuerySet[Fact]:
     return Fact.objects.filter(memory_id__in=ids).order_by("id")

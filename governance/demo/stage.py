@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from governance.access.keys import NewKey, create_key
-from governance.access.principals import Principal, for_key
+from governance.access.principals import OPERATOR, Principal, for_key, system
 from governance.formation.inputs import Write
 from governance.formation.write import write_memories
 from governance.inputs import parse
@@ -25,7 +25,8 @@ class Company:
     def agent(self, name: str) -> Principal:
         """An agent's key, made when the story first names it."""
         if name not in self._agents:
-            key, _ = create_key(self.admin, NewKey(role=Role.AGENT, name=name, read=["*"], write=["*"]))
+            new = NewKey(role=Role.AGENT, name=name, read=["*"], write=["*"])
+            key, _ = create_key(system(self.admin.tenant, OPERATOR), new)
             self._agents[name] = for_key(key)
         return self._agents[name]
 

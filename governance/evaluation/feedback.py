@@ -1,18 +1,21 @@
-"""What agents say of the memories that they were shown."""
+"""What agents say of the memories that they were shown, and what follows from it."""
 
 from uuid import UUID
 
 from django.db import transaction
 
 from governance.access import gate
-from governance.access.principals import Can, Principal
+from governance.access.principals import Can, Principal, system
 from governance.access.redacting import redact_actor
 from governance.audit.record import record
 from governance.errors import NotFound
+from governance.evolution.promotion import promote
 from governance.inputs import Actor, Input
 from governance.lifecycle import states
-from governance.models import Feedback, Memory, Outcome, Recall
+from governance.lifecycle.cases import open_case
+from governance.models import CaseStatus, Feedback, Memory, MemoryType, Outcome, Queue, Recall, Status
 
+REPORTERS_TO_QUARANTINE = 3
 _VOTES: dict[str, float] = {Outcome.HELPFUL: 1, Outcome.IRRELEVANT: -0.5, Outcome.STALE: -1, Outcome.HARMFUL: -1}
 
 
@@ -25,10 +28,16 @@ class FeedbackInput(Input):
 
 @transaction.atomic
 def give_feedback(principal: Principal, given: FeedbackInput) -> Feedback:
+    """On one's own recall. Sending the same again adds nothing."""
     recall = gate.one(gate.tenant_rows(principal, Recall, Can.USE).filter(reader=principal.ref), given.recall_id)
     if not recall.hits.filter(memory_id=given.memory_id).exists():
         raise NotFound("That recall did not return this memory.")
-    (memory,) = states.locked([gate.memory(principal, given.memory_id)])
+    shown = gate.scoped_rows(principal, Memory, Can.USE).exclude(status=Status.ERASED)
+    (memory,) = states.locked([gate.one(shown, given.memory_id)])
+    said_before = memory.feedback.filter(reporter=principal.ref, outcome=given.outcome)
+    if repeat := said_before.filter(recall=recall).first():
+        return repeat
+    is_news = not said_before.exists()
     feedback = Feedback.objects.create(
         tenant=principal.tenant,
         recall=recall,
@@ -39,6 +48,8 @@ def give_feedback(principal: Principal, given: FeedbackInput) -> Feedback:
     )
     _rescore(memory)
     record(principal, "feedback.given", memory.id, reason=given.outcome, recall=recall.id)
+    if is_news and memory.status == Status.ACTIVE:
+        _follow_up(system(principal.tenant), memory, feedback)
     return feedback
 
 
@@ -47,3 +58,33 @@ def _rescore(memory: Memory) -> None:
     latest = dict(memory.feedback.order_by("id").values_list("reporter", "outcome"))
     memory.feedback_score = sum(_VOTES[outcome] for outcome in latest.values()) / (len(latest) + 1)
     memory.save(update_fields=["feedback_score", "revision"])
+
+
+def _follow_up(principal: Principal, memory: Memory, feedback: Feedback) -> None:
+    findings = [{"rule": f"reported_{feedback.outcome}"}]
+    if feedback.outcome == Outcome.HELPFUL and memory.type == MemoryType.WORKING:
+        promote(principal, memory, states.Why("found_helpful", cause=feedback.id))
+    elif feedback.outcome == Outcome.HARMFUL and _unanswered_harmful_reporters(memory) >= REPORTERS_TO_QUARANTINE:
+        (memory,) = states.change(principal, [memory], Status.QUARANTINED, states.Why("reported_harmful"))
+        if not memory.cases.filter(queue=Queue.POISON, status=CaseStatus.OPEN).exists():
+            open_case(principal, Queue.POISON, [memory], findings, about=feedback.id)
+    elif feedback.outcome in (Outcome.STALE, Outcome.HARMFUL):
+        _report(principal, memory, findings[0], feedback)
+
+
+def _unanswered_harmful_reporters(memory: Memory) -> int:
+    """Reports from before a reviewer last let the memory stand do not count again."""
+    reports = memory.feedback.filter(outcome=Outcome.HARMFUL)
+    decided = memory.cases.filter(status=CaseStatus.DECIDED, queue__in=(Queue.POISON, Queue.FEEDBACK))
+    if last := decided.order_by("decisions__created_at").values_list("decisions__created_at", flat=True).last():
+        reports = reports.filter(created_at__gt=last)
+    return reports.values("reporter").distinct().count()
+
+
+def _report(principal: Principal, memory: Memory, finding: dict[str, str], feedback: Feedback) -> None:
+    for case in memory.cases.filter(queue=Queue.FEEDBACK, status=CaseStatus.OPEN):
+        if case.findings and case.findings[0]["rule"].startswith("reported_"):
+            case.findings = case.findings if finding in case.findings else [*case.findings, finding]
+            case.save(update_fields=["findings"])
+            return
+    open_case(principal, Queue.FEEDBACK, [memory], [finding], about=feedback.id)

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance.access.principals import Principal
@@ -17,7 +18,7 @@ from governance.errors import Conflict
 from governance.lifecycle import cases, timeline
 from governance.lifecycle.posts import post_changed
 from governance.models import ABSORBING, ENDED, HELD, ONCE_TRUE, Memory, Scope, Status, Tenant, Transition, Verdict
-from governance.models.prepared import increment, insert
+from governance.models.prepared import increment, insert, prepared, update
 
 _NEXT: dict[str, tuple[str, ...]] = {
     Status.ACTIVE: (*ENDED, Status.QUARANTINED, Status.SUPPRESSED, Status.REPLACED, Status.FORGOTTEN),
@@ -39,6 +40,8 @@ class Why:
 def locked(memories: Iterable[Memory]) -> list[Memory]:
     """These memories as they are now, with their scopes locked and `revision` set for saving."""
     given = list(memories)
+    if not given:
+        return []
     revisions = lock_scopes(Scope(id=scope_id) for scope_id in {memory.scope_id for memory in given})
     fresh = Memory.objects.select_related("scope", "episode").in_bulk([memory.id for memory in given])
     for memory in fresh.values():
@@ -80,18 +83,24 @@ def end(principal: Principal, memory: Memory, why: Why, *, at: datetime, success
     return amend(principal, memory, why, expires_at=max(at, memory.valid_from), **fields)
 
 
-@transaction.atomic
 def restore(principal: Principal, memory: Memory, why: Why) -> Memory:
-    """Return a suppressed, rejected or forgotten memory to the state that it had before."""
-    (memory,) = locked([memory])
-    if memory.status not in _RESTORABLE:
-        raise Conflict(f"A memory that is {memory.status} cannot be restored.")
-    entered = memory.transitions.filter(after=memory.status, undone=False).order_by("created_at", "id").last()
-    if entered is None:
-        raise Conflict("This memory has no earlier state.")
-    _take_back(principal, memory, entered, why)
-    _follow_up(principal, [memory])
-    return memory
+    return restore_all(principal, [memory], why)[0]
+
+
+@transaction.atomic
+def restore_all(principal: Principal, memories: Iterable[Memory], why: Why) -> list[Memory]:
+    """Return suppressed, rejected or forgotten memories to the states that they had before."""
+    restored = locked(memories)
+    steps = Transition.objects.filter(memory__in=restored, undone=False).order_by("created_at", "id")
+    entered = {(step.memory_id, step.after): step for step in steps}
+    for memory in restored:
+        if memory.status not in _RESTORABLE:
+            raise Conflict(f"A memory that is {memory.status} cannot be restored.")
+        if (memory.id, memory.status) not in entered:
+            raise Conflict("This memory has no earlier state.")
+        _take_back(principal, memory, entered[memory.id, memory.status], why)
+    _follow_up(principal, restored)
+    return restored
 
 
 @transaction.atomic
@@ -148,11 +157,17 @@ def retire_earlier_versions(principal: Principal, memory: Memory, why: Why) -> N
         _follow_up(principal, [earlier])
 
 
+@prepared
+def _holders_of(identity: str) -> QuerySet[Memory, tuple[UUID]]:
+    return Memory.objects.filter(live_identity=identity).values_list("id")
+
+
 def _take_back(principal: Principal, memory: Memory, step: Transition, why: Why) -> None:
     if step.after == Status.ERASED:
         raise Conflict("An erasure cannot be undone.")
     fields = {name: _field(name).to_python(value) for name, value in step.previous.items()}
-    Transition.objects.filter(id=step.id).update(undone=True)
+    step.undone = True
+    update([step], ["undone"])
     _step(principal, memory, step.before, why, fields, taking_back=True)
 
 
@@ -168,13 +183,12 @@ def _step(
     memory.released |= to in ONCE_TRUE
     if to in ONCE_TRUE and before not in ONCE_TRUE and memory.replaces_id:
         retire_earlier_versions(principal, memory, Why("edited", cause=why.cause))
-    if memory.status not in ABSORBING:
-        memory.live_identity = None
-    elif not Memory.objects.filter(live_identity=memory.identity).exists():
-        memory.live_identity = memory.identity
+    if memory.status not in ABSORBING or memory.live_identity != memory.identity:
+        is_free = memory.status in ABSORBING and not _holders_of(memory.identity)
+        memory.live_identity = memory.identity if is_free else None
     if memory.status == Status.SUPERSEDED != before:
         memory.consolidated = False  # so that what rested on it is looked for
-    memory.save(update_fields={*fields, "valid_to", "status", "released", "live_identity", "consolidated", "revision"})
+    update([memory], sorted({*fields, "valid_to", "status", "released", "live_identity", "consolidated", "revision"}))
     post_changed(memory)
     if was_harmful != (memory.verdict == Verdict.HARMFUL) or (was_harmful and to == Status.ERASED):
         increment(Tenant(id=memory.tenant_id), "lessons")
@@ -209,5 +223,5 @@ def _follow_up(principal: Principal, memories: list[Memory]) -> None:
     settle_timelines(principal, timeline.slots_of([memory.id for memory in memories]), memories)
 
 
-def _field(attname: str) -> Any:
-    return next(field for field in Memory._meta.concrete_fields if field.attname == attname)
+def _field(name: str) -> Any:
+    return Memory._meta.get_field(name)

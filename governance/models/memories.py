@@ -117,6 +117,7 @@ class Memory(TenantRow):
             models.Index(fields=["tenant", "status", "valid_to"], name="ma_memory_status"),
             models.Index(fields=["episode", "position"], name="ma_memory_episode"),
             models.Index(fields=["tenant", "consolidated", "status", "id"], name="ma_memory_unconsolidated"),
+            models.Index(fields=["suppressed_until"], name="ma_memory_suppressed_until"),
             models.Index(fields=["verdict", "tenant"], name="ma_memory_verdict"),
         ]
 
@@ -147,7 +148,10 @@ class Evidence(TenantRow):
 
     class Meta:
         db_table = "ma_evidence"
-        indexes = [models.Index(fields=["tenant", "writer", "id"], name="ma_evidence_writer")]
+        indexes = [
+            models.Index(fields=["tenant", "writer", "id"], name="ma_evidence_writer"),
+            models.Index(fields=["tenant", "created_at"], name="ma_evidence_time"),
+        ]
 
 
 class RedactedValue(Row):

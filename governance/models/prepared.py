@@ -11,7 +11,8 @@ from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.models.query import ModelIterable, get_related_populators  # type: ignore[attr-defined]
+from django.db.models.base import ModelState
+from django.db.models.query import ModelIterable
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -34,6 +35,25 @@ class _Slot(models.Expression):
         return f"({', '.join(['%s'] * len(self.places))})", self.places
 
 
+class _Loader:
+    """Makes a model's instance from its columns of a row, as unpickling would: `__init__` is ten times slower."""
+
+    def __init__(self, info: dict[str, Any], columns: list[Any]) -> None:
+        self.model, self.places = info["model"], info["select_fields"]
+        self.names = [columns[at].target.attname for at in self.places]
+        self.related = {each["field"].name: _Loader(each, columns) for each in info.get("related_klass_infos", ())}
+
+    def load(self, row: list[Any]) -> Any:
+        if row[self.places[0]] is None:
+            return None
+        instance = self.model.__new__(self.model)
+        instance.__dict__.update(zip(self.names, row[self.places[0] :], strict=False))
+        state = instance._state = ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        state.fields_cache = {name: loader.load(row) for name, loader in self.related.items()}  # type: ignore[assignment]
+        return instance
+
+
 class _Select:
     def __init__(self, queryset: Any) -> None:
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
@@ -44,10 +64,7 @@ class _Select:
             for position, (functions, column) in compiler.get_converters(columns).items()
             for convert in functions
         ]
-        self.model = queryset.model if queryset._iterable_class is ModelIterable else None
-        if self.model:
-            self.names = [columns[at].target.attname for at in compiler.klass_info["select_fields"]]
-            self.related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        self.loader = _Loader(compiler.klass_info, columns) if queryset._iterable_class is ModelIterable else None
 
     def run(self, values: list[Any]) -> list[Any]:
         connection = connections[DEFAULT_DB_ALIAS]
@@ -55,16 +72,10 @@ class _Select:
         with connection.cursor() as cursor:
             cursor.execute(self.sql, params)
             rows = [list(row) for row in cursor.fetchall()]
-        for position, convert, column in self.converters:
+        for position, convert, column in self.converters if rows else ():
             for row in rows:
                 row[position] = convert(row[position], column, connection)
-        return [self._instance(row) for row in rows] if self.model else rows
-
-    def _instance(self, row: list[Any]) -> Any:
-        instance = self.model.from_db(DEFAULT_DB_ALIAS, self.names, row[: len(self.names)])  # type: ignore[union-attr]
-        for populator in self.related:
-            populator.populate(row, instance)
-        return instance
+        return [self.loader.load(row) for row in rows] if self.loader else rows
 
 
 def _adapt(value: Any, connection: Any) -> Any:

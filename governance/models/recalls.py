@@ -22,12 +22,13 @@ class Recall(TenantRow):
 class RecallHit(models.Model):
     pk = models.CompositePrimaryKey("recall_id", "memory_id")
     recall = models.ForeignKey(Recall, models.CASCADE, related_name="hits", db_index=False)
-    memory = models.ForeignKey(Memory, models.CASCADE, related_name="hits")
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="hits", db_index=False)
     rank = models.PositiveSmallIntegerField()
     score = models.FloatField()
 
     class Meta:
         db_table = "ma_recall_hit"
+        indexes = [models.Index(fields=["memory", "recall"], name="ma_recall_hit_exposure")]
 
     def __str__(self) -> str:
         return f"{self.recall_id} #{self.rank}"

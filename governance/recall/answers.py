@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from pydantic import BaseModel
 
-from governance.access.describe import MemoryView, describe
+from governance.access.describe import DESCRIBED, MemoryView, describe
 from governance.access.principals import Principal
 from governance.access.scopes import scopes_named
 from governance.audit.record import event
@@ -38,7 +38,7 @@ def readable_scopes(principal: Principal, names: Sequence[str]) -> list[Scope]:
 
 @prepared
 def _memories(ids: list[UUID]) -> QuerySet[Memory]:
-    return Memory.objects.filter(id__in=ids).select_related("episode")
+    return Memory.objects.filter(id__in=ids).select_related("episode").only(*DESCRIBED, "episode__name")
 
 
 def confirmed(

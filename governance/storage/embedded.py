@@ -54,7 +54,7 @@ class EmbeddedStore(Store):
         self, scope: Scope, vector: bytes, kind: str, count: int, among: set[str] | None = None
     ) -> list[tuple[str, float]]:
         with self._current(scope, DEFAULT_MODEL) as index:
-            return index.nearest(vector, count, among)
+            return index.nearest(vector, count, among, [kind])
 
     def containing(self, memories: QuerySet[Memory], text: str) -> QuerySet[Memory]:
         for word in text.split()[:20]:
