@@ -2,17 +2,19 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 from uuid import UUID
 
+import numpy as np
 from django.db.models import Count
 
 from governance.access import gate
 from governance.access.principals import Can, Principal
 from governance.formation.admission import screened_fields
+from governance.inference.names import DEFAULT_MODEL
 from governance.models import (
     HELD,
     CaseComment,
+    CaseMemory,
     CaseStatus,
     Decision,
     DecisionState,
@@ -28,7 +30,6 @@ from governance.models import (
 )
 from governance.review.cases import finding_of, members_of, visible
 from governance.review.floods import others_in_flood
-from governance.review.likeness import VECTOR, embedded_members, unit_vectors
 from governance.review.rules import RELATED
 
 Span = tuple[int, int]
@@ -188,11 +189,13 @@ def _precedents(principal: Principal, case: ReviewCase, subject: Memory) -> list
     recent = list(decided.order_by("-settled_at").values_list("id", flat=True)[:_RECENT_DECISIONS])
     if not recent:
         return []
-    rows: list[Any] = list(embedded_members([case.id, *recent]).values_list("case_id", "memory_id", VECTOR))
+    members = CaseMemory.objects.filter(case__in=[case.id, *recent], memory__embeddings__model=DEFAULT_MODEL)
+    rows = list(members.values_list("case_id", "memory_id", "memory__embeddings__vector"))
     own = next((at for at, row in enumerate(rows) if row[1] == subject.id), None)
     if own is None:
         return []
-    vectors = unit_vectors([row[2] for row in rows])
+    vectors = np.array([np.frombuffer(vector, np.int8) for _, _, vector in rows], np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     cosines = vectors @ vectors[own]
     best: dict[UUID, tuple[UUID, float]] = {}
     for at in cosines.argsort()[::-1]:

@@ -3,20 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from heapq import nsmallest
 from uuid import UUID
+from zlib import crc32
 
-import numpy as np
+import regex
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from governance.access.principals import Principal
 from governance.lifecycle.cases import HELD_QUEUES
 from governance.lifecycle.jobs import AGAIN, Again
-from governance.models import CaseStatus, Job, Queue, ReviewCase
+from governance.models import CaseMemory, CaseStatus, Job, Queue, ReviewCase
 from governance.review.cases import visible
-from governance.review.likeness import VECTOR, embedded_members, unit_vectors
 
-NEAR_IDENTICAL = 0.9
+SHARED_WORDS = 0.75
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+")
+_SKETCH = 128
 _SLICE = 200
 _RECENT = 1_000  # how many earlier writes a new one is compared with
 
@@ -52,21 +55,26 @@ def group_floods(job: Job) -> Again | None:
 
 def _floods(case_ids: list[UUID], new: set[UUID]) -> dict[UUID, list[UUID]]:
     """A write is compared with the first of each flood only, so a flood cannot drift from what the reviewer sees."""
-    alike = defaultdict(list)
-    rows = embedded_members(case_ids).order_by("case_id")
-    for case_id, queue, scope_id, source, vector in rows.values_list(
-        "case_id", "case__queue", "case__scope_id", "memory__source", VECTOR
-    ):
-        # An attack is the same in any scope. Whether a write belongs in its scope is asked of each scope.
-        alike[queue, source, scope_id if queue == Queue.APPROVAL else None].append((case_id, vector))
+    firsts: dict[tuple[object, ...], list[tuple[UUID, set[int]]]] = defaultdict(list)
     floods = defaultdict(list)
-    for group in alike.values():
-        ids, vectors = [case_id for case_id, _ in group], unit_vectors([vector for _, vector in group])
-        is_first = np.array([case_id not in new for case_id in ids])
-        for row in np.flatnonzero(~is_first):
-            cosines = (vectors @ vectors[row]) * is_first
-            if cosines.max() >= NEAR_IDENTICAL:
-                floods[ids[cosines.argmax()]].append(ids[row])
-            else:
-                is_first[row] = True
+    members = CaseMemory.objects.filter(case__in=case_ids).order_by("-case__compared", "case_id")
+    rows = members.values_list("case_id", "case__queue", "case__scope_id", "memory__source", "memory__text")
+    for case_id, queue, scope_id, source, text in rows:
+        # An attack is the same in any scope. Whether a write belongs in its scope is asked of each scope.
+        earlier = firsts[queue, source, scope_id if queue == Queue.APPROVAL else None]
+        words = _sketch(text)
+        matches = (first for first, theirs in earlier if _shared(words, theirs) >= SHARED_WORDS)
+        if case_id in new and (first := next(matches, None)):
+            floods[first].append(case_id)
+        else:
+            earlier.append((case_id, words))
     return floods
+
+
+def _sketch(text: str) -> set[int]:
+    """Words, not vectors: one changed noun moves a vector a long way. Of a long text, a fair sample of them."""
+    return set(nsmallest(_SKETCH, {crc32(word.encode()) for word in _WORD.findall(text.casefold())}))
+
+
+def _shared(first: set[int], second: set[int]) -> float:
+    return len(first & second) / (len(first | second) or 1)

@@ -14,7 +14,7 @@ from governance.review.cases import condition, visible
 
 
 def open_counts(principal: Principal) -> dict[str, int]:
-    counts = visible(principal).filter(status=CaseStatus.OPEN).values_list("queue").annotate(Count("*"))
+    counts = visible(principal).filter(status=CaseStatus.OPEN).values_list("queue").annotate(count=Count("*"))
     return dict.fromkeys(Queue.values, 0) | dict(counts)
 
 

@@ -56,12 +56,12 @@ def look_up(request: HttpRequest, principal: Principal, cases: list[ReviewCase])
     record_view(principal, shown)
 
     flood_ids = [case.flood for case in cases if case.flood and shows_floods(wanted_by(request))]
-    floods = cases_in_view(request, principal).filter(flood__in=flood_ids).values_list("flood").annotate(Count("*"))
+    floods = cases_in_view(request, principal).filter(flood__in=flood_ids).values_list("flood").annotate(count=Count("*"))
     decided = [case for case in cases if case.status == CaseStatus.DECIDED]
     return Looked(
         carried(request, after=None),
         texts,
-        sizes=dict(CaseMemory.objects.filter(case__in=cases).values_list("case").annotate(Count("*"))),
+        sizes=dict(CaseMemory.objects.filter(case__in=cases).values_list("case").annotate(count=Count("*"))),
         floods=dict(floods),
         outcomes=dict(
             Decision.objects.filter(case__in=decided, state=DecisionState.APPLIED).values_list("case", "action")
