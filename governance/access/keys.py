@@ -32,7 +32,7 @@ class NewKey(Input):
     name: Name | None = None
     read: Patterns = []
     write: Patterns = []
-    owner: UUID | None = None  # a member's user id; by default whoever makes the key
+    owner: UUID | None = None  # a member's user id; by default nobody for an agent, else whoever makes the key
     max_source: Source = Source.USER
     expires_at: Moment | None = None
 
@@ -68,7 +68,7 @@ def key_state(key: ApiKey) -> str:
 def create_key(principal: Principal, new: NewKey) -> tuple[ApiKey, str]:
     """The key and its secret, which cannot be had again."""
     key = ApiKey(tenant=principal.tenant, **new.model_dump(exclude={"name", "owner"}))
-    key.owner_id = new.owner or principal.person_id
+    key.owner_id = new.owner or (None if new.role == Role.AGENT else principal.person_id)
     require_authority_over(principal, key)
     if key.expires_at and key.expires_at <= timezone.now():
         raise Invalid("expires_at: must be in the future")

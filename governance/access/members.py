@@ -14,10 +14,10 @@ from governance.access.keys import live, revoke_key
 from governance.access.principals import Can, Principal, for_member
 from governance.access.tenants import lock_tenant
 from governance.audit.record import record
-from governance.errors import Conflict, Invalid
+from governance.errors import Conflict
 from governance.models import ApiKey, Membership, Role, User
 
-AgentKeys = Literal["revoke", "take_over"]
+AgentKeys = Literal["revoke", "keep"]
 
 
 def members(principal: Principal) -> QuerySet[Membership]:
@@ -71,16 +71,14 @@ def change_member(principal: Principal, member_id: UUID, access: Access, *, by_g
 
 @transaction.atomic
 def remove_member(principal: Principal, member_id: UUID, agent_keys: AgentKeys = "revoke", *, reason: str = "") -> None:
-    """Their keys are revoked. Whoever removes them may take the agent keys over instead, so that agents keep going."""
+    """Their keys are revoked. Their agent keys may be kept instead, with no owner, so that agents keep going."""
     member = _managed(principal, member_id)
     if _is_anchor(member):
         _require_another_anchor(principal, member)
-    if agent_keys == "take_over" and principal.person_id == member.user_id:
-        raise Invalid("agent_keys: you cannot take over your own keys as you leave")
     for key in owned_keys(member):
-        if agent_keys == "take_over" and key.role == Role.AGENT:
-            ApiKey.objects.filter(id=key.id).update(owner_id=principal.person_id)
-            record(principal, "key.transferred", key.id, owner=principal.person_id)
+        if agent_keys == "keep" and key.role == Role.AGENT:
+            ApiKey.objects.filter(id=key.id).update(owner=None)
+            record(principal, "key.disowned", key.id, owner=member.user_id)
         else:
             revoke_key(principal, key, reason="owner_removed")
     member.delete()

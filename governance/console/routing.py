@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, cast
 
-from allauth.mfa.models import Authenticator
 from allauth.mfa.utils import is_mfa_enabled
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -68,11 +67,14 @@ def _without_tenant(request: HttpRequest) -> HttpResponse:
 
 def second_factor_detour(request: HttpRequest) -> HttpResponse | None:
     """allauth asks only those who have enrolled, and only as they sign in."""
-    if not is_mfa_enabled(request.user, [Authenticator.Type.TOTP]):
-        return redirect("mfa_activate_totp")
-    if not gave_second_factor(request):
-        return redirect(reverse("mfa_reauthenticate", query={"next": reverse("home")}))
-    return None
+    return code_detour(request) if is_mfa_enabled(request.user) else redirect("mfa_activate_totp")
+
+
+def code_detour(request: HttpRequest) -> HttpResponse | None:
+    """For a session that began before its person enrolled."""
+    if gave_second_factor(request) or not is_mfa_enabled(request.user):
+        return None
+    return redirect(reverse("mfa_reauthenticate", query={"next": reverse("home")}))
 
 
 def open_page(route: str, name: str, *, methods: Sequence[str] = GET) -> Callable[[View], View]:

@@ -1,8 +1,10 @@
 """Which tenant a signed-in person is working in, and how they proved who they are."""
 
+import time
 from typing import Any
 
 from allauth.account.authentication import get_authentication_records
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.middleware.csrf import rotate_token
@@ -15,7 +17,10 @@ _CHOSEN, _SECOND_FACTOR = "tenant", "second_factor_of"
 
 
 def came_through_provider(request: HttpRequest, user: Any) -> bool:
-    return any(each["method"] == "socialaccount" for each in get_authentication_records(request, user))
+    """Lately, since a session that is in use can outlast its age."""
+    oldest = time.time() - settings.SESSION_COOKIE_AGE
+    records = get_authentication_records(request, user)
+    return any(each["method"] == "socialaccount" and each["at"] > oldest for each in records)
 
 
 def note_second_factor(request: HttpRequest, user: User) -> None:

@@ -65,7 +65,7 @@ def put_member(request: Request, member_id: UUID, body: Access) -> Any:
 
 @router.delete("/members/{uuid:member_id}", response={204: None})
 def delete_member(request: Request, member_id: UUID, removal: Query[Removal]) -> Any:
-    """Their keys are revoked, unless `agent_keys=take_over` hands their agent keys to this key's owner."""
+    """Their keys are revoked, unless `agent_keys=keep` leaves their agent keys working, with no owner."""
     remove_member(request.auth, member_id, removal.agent_keys)
     return HttpResponse(status=204)
 

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from governance.console.accounts import receivers  # noqa: F401 - importing connects them
-from governance.console.routing import refusal_page
+from governance.console.routing import code_detour, refusal_page
 from governance.errors import Unavailable
 
 logger = logging.getLogger(__name__)
@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 # Left out on purpose: signing up, adding or changing an address, and giving a provider's account a password.
 _ALWAYS = ("account_login", "account_logout", "account_inactive", "account_reauthenticate", "account_change_password")
 _WITH_PROVIDER = ("openid_connect_login", "openid_connect_callback", "socialaccount_connections")
+_ASKING_FOR_A_CODE = ("mfa_authenticate", "mfa_reauthenticate")
 
 
 def _is_offered(name: str) -> bool:
@@ -34,9 +35,14 @@ def _allauth_page(request: HttpRequest) -> str | None:
 
 
 class AccountPagesMiddleware(MiddlewareMixin):
-    def process_view(self, request: HttpRequest, view: Callable[..., Any], *arguments: Any) -> None:
-        if (name := _allauth_page(request)) and not _is_offered(name):
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], *arguments: Any) -> HttpResponse | None:
+        name = _allauth_page(request)
+        if name and not _is_offered(name):
             raise Http404
+        if name and name.startswith("mfa_") and name not in _ASKING_FOR_A_CODE:
+            # Or a session from before enrolment could read the recovery codes with the password alone.
+            return code_detour(request)
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, OSError) or not (name := _allauth_page(request)):

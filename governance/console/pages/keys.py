@@ -76,15 +76,20 @@ class KeyForm(forms.Form):
         label="May write", required=False, help_text="With both left empty, a key that is no agent's gets every scope."
     )
     max_source = forms.ChoiceField(label="Most trusted source that it may claim", choices=_SOURCES)
-    owner = forms.ChoiceField(help_text="The key is revoked if its owner leaves, unless an admin takes it over.")
+    owner = forms.TypedChoiceField(
+        required=False,
+        empty_value=None,
+        help_text="A key is revoked when its owner leaves, and its owner cannot approve what it writes.",
+    )
     days = forms.IntegerField(
         label="Expires after (days)", required=False, min_value=1, max_value=36_500, help_text="Empty for never."
     )
 
     def __init__(self, *posted: Any, principal: Principal) -> None:
-        super().__init__(*posted, initial={"owner": principal.person_id})
+        super().__init__(*posted)
         owners = members(principal).order_by("user__email").values_list("user_id", "user__email")
-        self.fields["owner"].choices = list(owners)  # type: ignore[attr-defined]
+        usual = ("", "Nobody for an agent's key, and you for any other")
+        self.fields["owner"].choices = [usual, *owners]  # type: ignore[attr-defined]
 
 
 class RotationForm(forms.Form):

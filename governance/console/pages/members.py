@@ -62,7 +62,7 @@ class RemovalForm(forms.Form):
         label="Their agent keys",
         choices={
             "revoke": "Revoke them. Agents that use them stop at once.",
-            "take_over": "Make them mine. Agents keep going, and I will rotate the keys.",
+            "keep": "Keep them, with no owner. Agents keep going; rotate the keys afterwards.",
         },
         initial="revoke",
         widget=forms.RadioSelect,
