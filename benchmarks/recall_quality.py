@@ -26,7 +26,8 @@ Folds = list[tuple[Conversation, np.ndarray]]
 SIZES = (2_000, 5_000, 20_000, 50_000)
 TURNS_IN_AN_EPISODE = 22
 # Model-written, on subjects that the conversations do not touch.
-UNRELATED = """What is the boiling point of ethanol?|How do I rotate a Kubernetes secret?|Who won the battle of Hastings?
+UNRELATED = """What is the boiling point of ethanol?
+How do I rotate a Kubernetes secret?|Who won the battle of Hastings?
 What is the capital of Mongolia?|How does a transformer step down voltage?|When is the VAT return due?
 Which port does PostgreSQL listen on?|What is the derivative of the logarithm?|How do I bleed a radiator?
 What caused the fall of Constantinople?|Is the invoice from the supplier overdue?|How many moons does Neptune have?

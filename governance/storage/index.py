@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     type: str
     standing: int
     episode: str | None
-    position: int  # neighbouring turns of an episode differ by one
+    position: int  # counts an episode's turns from 0
     observed_at: float
     valid_from: float
     valid_to: float
@@ -47,7 +47,7 @@ class Statistics(NamedTuple):
     frequencies: Mapping[int, int]  # how many memories hold each term; the pool's own count serves for the rest
 
 
-_COPIED = ("standing", "observed_at", "valid_from", "valid_to", "importance", "feedback", "last_used_at")
+_COPIED = ("standing", "position", "observed_at", "valid_from", "valid_to", "importance", "feedback", "last_used_at")
 
 
 class ScopeIndex:
@@ -70,6 +70,7 @@ class ScopeIndex:
         self.type = np.zeros(1, np.int16)
         self.standing = np.zeros(1, np.int8)
         self.episode = np.zeros(1, np.intp)
+        self.position = np.zeros(1, np.int64)
         self._terms_hash = np.zeros(1, np.int64)
         self.place = np.zeros(1, np.intp)
         self.observed_at = np.zeros(1)

@@ -1,6 +1,7 @@
 """The pass over every memory: what each branch makes of it, and which few deserve a closer look."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +36,13 @@ class Scan:
         at, standing = (question.now, CURRENT) if question.as_of is None else (question.as_of, PAST)
         self.eligible = index.eligible(at, standing, question.types, question.filter_terms)
         self.size = int(np.count_nonzero(self.eligible))
-        self.speakers = [term for term in question.speaker_terms if self.holding([term]) is not None]
-        self.cosine = index.cosines(question.vector).clip(0) * self.eligible
+        self.speakers = {term: rows for term in question.speaker_terms if (rows := self.holding([term])) is not None}
+        self.cosine = index.cosines(question.vector)
+        self.cosine *= self.eligible & (self.cosine > 0)
         if not question.multilingual:
-            unread = question.in_another_script or self.has(Trait.OTHER_SCRIPT)
-            np.multiply(self.cosine, OTHER_SCRIPT_TRUST, out=self.cosine, where=unread)
+            self.cosine[slice(None) if question.in_another_script else self.has(Trait.OTHER_SCRIPT)] *= (
+                OTHER_SCRIPT_TRUST
+            )
 
     def has(self, trait: Trait) -> Mask:
         return self.index.traits[: len(self.eligible)] & trait.value != 0
@@ -88,12 +91,13 @@ class Branches:
             their_sum = float(scan.cosine @ self.speaker)
             lift = their_sum / theirs - (float(scan.cosine.sum()) - their_sum) / max(scan.size - theirs, 1)
             if theirs < scan.size and lift > 0:
-                self.topic = (scan.cosine - self.speaker * np.float32(lift)).clip(0)
+                self.topic = np.maximum(scan.cosine - self.speaker * np.float32(lift), 0)
 
     def candidates(self, count: int) -> Rows:
         """The best by a rough sum, and the turns beside them."""
         index, eligible = self.scan.index, self.scan.eligible
-        rough = self.topic / max(float(self.topic.max()), 0.3) + self.text / max(float(self.text.max()), 0.3)
+        rough = self.topic * (1 / max(float(self.topic.max()), 0.3))
+        rough += self.text * (1 / max(float(self.text.max()), 0.3))
         for weight, branch in [(0.3, self.speaker), (1, self.fact), (0.3, self.about_date), (1, self.identifier)]:
             if branch is not None:
                 rough += np.float32(weight) * branch
@@ -102,20 +106,19 @@ class Branches:
             soon_after = [(observed >= start) & (observed < end + 7 * DAY) for start, end in self.scan.question.periods]
             rough += np.float32(0.5) * (np.any(soon_after, axis=0) & eligible)
         best = largest(rough, count)
-        rows = np.unique(index.around(best[rough[best] > 0], 2)[1:])
-        return rows[eligible[rows]]
+        chosen = np.zeros(len(rough), bool)
+        chosen[index.around(best[rough[best] > 0], 2)[1:]] = True
+        return np.flatnonzero(chosen & eligible)
 
     def _of_speakers(self, named: list[int]) -> Mask | None:
         """What those people said, and what is said of them in memories that have no speaker."""
         question = self.scan.question
-        spoke = self.scan.holding([question.speaker_terms[word] for word in named])
-        unspoken = ~self.scan.has(Trait.SPOKEN) & self.scan.eligible if named else None
-        if unspoken is None or not unspoken.any():
-            return spoke
-        mentioned = self.scan.holding([question.word_terms[word] for word in named])
-        if mentioned is None or not (mentioned & unspoken).any():
-            return spoke
-        return mentioned & unspoken if spoke is None else mentioned & unspoken | spoke
+        found = [self.scan.speakers.get(question.speaker_terms[word]) for word in named]
+        if named and (unspoken := ~self.scan.has(Trait.SPOKEN) & self.scan.eligible).any():
+            mentioned = self.scan.holding([question.word_terms[word] for word in named])
+            found.append(None if mentioned is None else mentioned & unspoken)
+        masks = [mask for mask in found if mask is not None and mask.any()]
+        return reduce(np.logical_or, masks) if masks else None
 
 
 def search(indexes: Sequence[ScopeIndex], question: Question) -> tuple[list[Branches], int]:
@@ -146,7 +149,7 @@ def search(indexes: Sequence[ScopeIndex], question: Question) -> tuple[list[Bran
             size += scan.size
             total_length += float(scan.index.length[: len(scan.eligible)] @ scan.eligible)
             frequency += counts
-    rarity = np.log((size + UNSEEN_MEMORIES + 1) / (frequency.clip(max=size) + 0.5)).astype(np.float32)
+    rarity = np.log((size + UNSEEN_MEMORIES + 1) / (np.minimum(frequency, size) + 0.5)).astype(np.float32)
     own = rarity[: len(asked)]
     owners = np.array(word_of, np.intp)
     # A common word stands in poorly for a rare one.

@@ -125,7 +125,7 @@ def _score(
     match = np.concatenate([each.match for each in found], dtype=np.float64)
     least, most = CHANCE_SIZES
     best_match = max(match.max() - CHANCE_FOR_A_DECADE * math.log10(min(max(size, least), most) / least), 0)
-    match = match.clip(max=best_match) * (total > 0)
+    match = np.minimum(match, best_match) * (total > 0)
 
     sizes = _ADJUSTMENT_SIZES * (weights.recency, weights.importance, weights.feedback)
     adjustments = sizes[:, None] * np.concatenate([_adjustments(each) for each in found], axis=1)
@@ -139,10 +139,11 @@ def _score(
     best = best[scores[best] > 0]
     shares = np.concatenate([parts[:, best] / total[best], adjustments[:, best], np.zeros((1, len(best)))])
     shares *= scores[best] / shares.sum(axis=0)
-    ids = [each.branches.scan.index.ids[row] for each in found for row in each.rows.tolist()]
+    owners = np.arange(len(found)).repeat([len(each.rows) for each in found])[best].tolist()
+    rows = np.concatenate([each.rows for each in found])[best].tolist()
     return [
-        Ranked(ids[at], score, dict(zip(_EVIDENCE, evidence, strict=True)))
-        for at, score, evidence in zip(best.tolist(), scores[best].tolist(), shares.T.tolist(), strict=True)
+        Ranked(found[owner].branches.scan.index.ids[row], score, dict(zip(_EVIDENCE, evidence, strict=True)))
+        for owner, row, score, evidence in zip(owners, rows, scores[best].tolist(), shares.T.tolist(), strict=True)
     ]
 
 

@@ -60,8 +60,10 @@ REACH = 4
 _NEAR = np.array([0.6, 0.8, 1, 0.6, 0.5], np.float32)[:, None]
 _FAR = np.array([0.6, 0.7, 0.8, 0.9, 1, 0.8, 0.7, 0.6, 0.5], np.float32)[:, None]
 _LENT = np.array([0.9, 1, 1, 0.9, 0.9], np.float32)[:, None]
-_TRAIT_BITS = np.array(list(Trait))[:, None]
+_TRAITS = list(Trait)
+_TRAIT_BITS = np.array(_TRAITS)[:, None]
 OWN_CONTEXT = 0.6  # a memory outside any episode is its own context, or turns would always outrank it
+LEAST_TOP = 0.15  # the best of a weak signal stays weak
 WORDS_IN_MATCH = 0.3
 IDENTIFIER_MATCH = 0.6
 
@@ -76,7 +78,7 @@ class Candidates(NamedTuple):
 def examine(chosen: Sequence[tuple[Branches, Rows]], vector_weight: float, text_weight: float) -> list[Candidates]:
     found = [_examine(branches, rows, vector_weight, text_weight) for branches, rows in chosen if len(rows)]
     if found:
-        tops = np.max([each.signals[: len(RELATIVE)].max(axis=1) for each in found], axis=0).clip(0.15)
+        tops = np.hstack([each.signals[: len(RELATIVE)] for each in found]).max(axis=1, initial=LEAST_TOP)
         for each in found:
             each.signals[: len(RELATIVE)] /= tops[:, None]
             each.signals[_NEIGHBOUR_LINES] /= tops[_LINES["vector.topic"]]
@@ -93,7 +95,7 @@ def _examine(branches: Branches, rows: Rows, vector_weight: float, text_weight: 
     words = branches.words.take(window, axis=1)
     near_words = (words[:, REACH - 2 : REACH + 3] * _NEAR).max(axis=1)
     rare_shares = branches.shares**2 / (branches.shares @ branches.shares)
-    traits = dict(zip(Trait, index.traits[rows] & _TRAIT_BITS != 0, strict=True))
+    traits = dict(zip(_TRAITS, index.traits[rows] & _TRAIT_BITS != 0, strict=True))
     after_question = index.traits[near[1]] & Trait.ASKS.value != 0
     names = np.log1p(index.names[rows])
     around = np.where(alone, OWN_CONTEXT * topic, topics)
@@ -117,12 +119,12 @@ def _examine(branches: Branches, rows: Rows, vector_weight: float, text_weight: 
         "date.names_when": traits[Trait.DATED] & question.asks_when,
         "entity.answers_name": names * question.asks_name,
         "wording.names": names,
-        "wording.length": np.log1p(index.length[rows].clip(max=40)) / 3,
+        "wording.length": np.log1p(np.minimum(index.length[rows], 40)) / 3,
         "wording.states": ~traits[Trait.ENDS_ASKING],
         "wording.first_person": traits[Trait.FIRST_PERSON] | alone,
         "wording.narrates": traits[Trait.NARRATES],
         "wording.dated": traits[Trait.DATED],
-        "wording.opens": ~scan.eligible[near[1]],
+        "wording.opens": alone | (index.position[rows] == 0),
     }
     values |= _episode_signals(branches, rows, alone, topic, text)
     for name, branch in [
@@ -154,7 +156,7 @@ def _examine(branches: Branches, rows: Rows, vector_weight: float, text_weight: 
     match += text_weight * IDENTIFIER_MATCH * signals[_LINES["text.identifier"]]
     on_date = np.maximum(signals[_LINES["date.said_within"]], signals[_LINES["date.about"]])
     match += WORDS_IN_MATCH * question.date_share * on_date
-    return Candidates(branches, rows, signals, match.clip(max=1))
+    return Candidates(branches, rows, signals, np.minimum(match, 1))
 
 
 def _episode_signals(
@@ -176,5 +178,5 @@ def _episode_signals(
         "context.episode": np.sqrt(np.sqrt(np.bincount(groups, both**4)))[groups],
         "context.episode_best": best_topic[groups],
         "context.episode_words": best_text[groups],
-        "context.like_the_best": (vectors @ towards_best * inverse_norms).clip(0),
+        "context.like_the_best": np.maximum(vectors @ towards_best * inverse_norms, 0),
     }
