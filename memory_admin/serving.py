@@ -50,9 +50,9 @@ def run_web(host: str, port: int, processes: int) -> None:
         counters = tempfile.TemporaryDirectory(prefix="memory-admin-metrics-")  # removed when this function ends
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = counters.name
     open_database()
-    from django.db import connections
+    from governance.storage.servers import close_pool
 
-    connections.close_all()
+    close_pool()  # the web processes are forked, and must not share connections
     Granian(
         "memory_admin.wsgi:application",
         address=socket.getaddrinfo(host, port)[0][4][0],  # type: ignore[arg-type]

@@ -23,9 +23,10 @@ def open_database() -> None:
 
     from governance.audit.keys import check_keys
     from governance.operations import checks
+    from governance.storage.servers import migration_lock
 
     checks.database()
-    with FileLock(home() / "migrate.lock"):
+    with FileLock(home() / "migrate.lock"), migration_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)

@@ -1,13 +1,33 @@
 import pytest
+from django.db import connection, transaction
 from hypothesis import settings
 
 from tests.cast import Cast
 from tests.server import Server
+from tests.tampering import unguarded_audit_table
 
 pytest_plugins = ["tests.browser"]
+collect_ignore = ["servers"]  # they need servers or programs, and run when named: pytest tests/servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def flush_past_the_guards():
+    """Django empties tables with TRUNCATE, which the audit tables refuse and the search table's key prevents."""
+
+    def delete_everything(statements):
+        with transaction.atomic(), unguarded_audit_table(), connection.cursor() as cursor:
+            cursor.execute(";".join(f"DELETE FROM {table}" for table in tables()))
+
+    def tables():
+        return set(connection.introspection.table_names()) - {"django_migrations"}
+
+    with pytest.MonkeyPatch.context() as patch:
+        if connection.vendor == "postgresql":
+            patch.setattr(connection.ops, "execute_sql_flush", delete_everything)
+        yield
 
 
 @pytest.fixture

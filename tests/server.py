@@ -13,6 +13,8 @@ from pathlib import Path
 
 import httpx
 
+from tests.services import database_for, redis_for
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -46,11 +48,16 @@ class ServedTenant:
 
 
 class Server:
+    """Its database and Redis go with its home. A test of SQLite's own files passes DATABASE_URL=""."""
+
     def __init__(self, home, **environment):
         self.home, self.port = Path(home), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.home.with_name(f"{self.home.name}.log")
-        self.env = os.environ | {"MEMORY_ADMIN_HOME": str(home), "DATABASE_URL": "", "REDIS_URL": ""} | environment
+        self.env = os.environ | {"MEMORY_ADMIN_HOME": str(home)} | environment
+        for name, own in (("DATABASE_URL", database_for), ("REDIS_URL", redis_for)):
+            if name not in environment:
+                self.env[name] = own(self.home)
         self.env.pop("DJANGO_SETTINGS_MODULE", None)
         self.process = None
 

@@ -10,6 +10,6 @@ from governance.errors import RateLimited
 
 def count_request(principal: Principal) -> None:
     counter = f"rate:{principal.ref}:{int(time.time() // 60)}"
-    cache.add(counter, 0, timeout=120)
-    if cache.incr(counter) > (allowed := principal.policy.requests_per_minute):
+    made = cache.count(counter, timeout=120)  # type: ignore[attr-defined]
+    if made > (allowed := principal.policy.requests_per_minute):
         raise RateLimited(f"This key is over its rate of {allowed} requests a minute.")

@@ -3,6 +3,7 @@
 import shutil
 import stat
 from collections.abc import Callable
+from contextlib import closing
 from datetime import timedelta
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from governance.audit.keys import check_keys
 from governance.errors import Unavailable
 from governance.inference.names import DEFAULT_MODEL
 from governance.models import AuditEvent, Tenant
+from governance.storage.servers import unpooled_connection
 from memory_admin.home import folder, home
 
 _LEAST_FREE_BYTES = 500 * 2**20
@@ -22,7 +24,7 @@ _LEAST_FREE_BYTES = 500 * 2**20
 
 def database() -> str:
     try:
-        with connection.cursor() as cursor:
+        with closing(unpooled_connection()) as separate, separate.cursor() as cursor:
             cursor.execute("SELECT 1" + connection.features.bare_select_suffix)
     except (Error, ImproperlyConfigured) as error:
         cause = str(error).strip().partition("\n")[0]

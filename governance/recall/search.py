@@ -66,12 +66,12 @@ def begin(
 
 def propose(search: Search) -> list[Ranked]:
     k = search.request.k
-    with store().candidates(search.scopes, search.model, search.query, search.question, k) as indexes:
+    with store().candidates(search.scopes, search.model, search.question, k) as indexes:
         return rank(indexes, search.question, weights=search.weights, linked=store().linked, limit=k)
 
 
 def why(search: Search, memory_id: UUID) -> Explanation:
-    with store().candidates(search.scopes, search.model, search.query, search.question, search.request.k) as indexes:
+    with store().candidates(search.scopes, search.model, search.question, search.request.k, [memory_id]) as indexes:
         return explain(indexes, search.question, str(memory_id), weights=search.weights, linked=store().linked)
 
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from functools import reduce
 from typing import Protocol
 from uuid import UUID
 
@@ -11,6 +12,8 @@ from django.db.models import Q, QuerySet
 from governance.models import ONCE_TRUE, Embedding, Link, Memory, Scope
 from governance.models.prepared import prepared
 from governance.storage.index import ScopeIndex
+
+_MOST_WORDS = 20
 
 
 class Probe(Protocol):
@@ -31,6 +34,14 @@ class Probe(Protocol):
     @property
     def fact_terms(self) -> list[int]: ...
     @property
+    def identifier_terms(self) -> list[int]: ...
+    @property
+    def related_terms(self) -> list[dict[int, float]]: ...
+    @property
+    def date_terms(self) -> list[int]: ...
+    @property
+    def periods(self) -> list[tuple[float, float]]: ...
+    @property
     def filter_terms(self) -> list[int]: ...
 
 
@@ -45,9 +56,9 @@ class Store(ABC):
 
     @abstractmethod
     def candidates(
-        self, scopes: Sequence[Scope], model: str, query: str, probe: Probe, count: int
+        self, scopes: Sequence[Scope], model: str, probe: Probe, count: int, including: Sequence[UUID] = ()
     ) -> AbstractContextManager[list[ScopeIndex]]:
-        """For each scope, an index that holds at least the best `count` matches, for use inside the block."""
+        """For each scope, an index that holds at least the best `count` matches and `including`, inside the block."""
 
     @abstractmethod
     def nearest(
@@ -56,12 +67,16 @@ class Store(ABC):
         """The ids and cosines of the closest active memories of one type, by the default model."""
 
     @abstractmethod
-    def containing(self, memories: QuerySet[Memory], text: str) -> QuerySet[Memory]:
-        """Those whose text has all these words, in any state."""
+    def having_word(self, memories: QuerySet[Memory], word: str) -> QuerySet[Memory]:
+        """Those whose text has these characters, in either case."""
 
     @abstractmethod
     def tagged(self, memories: QuerySet[Memory], tag: str) -> QuerySet[Memory]:
         """Those that have exactly this tag."""
+
+    def containing(self, memories: QuerySet[Memory], text: str) -> QuerySet[Memory]:
+        """Those whose text has all these words, in any state."""
+        return reduce(self.having_word, text.split()[:_MOST_WORDS], memories)
 
     def linked(self, ids: list[str]) -> list[tuple[str, str]]:
         return [(str(origin), str(target)) for origin, target in _links_touching([UUID(each) for each in ids])]

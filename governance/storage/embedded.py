@@ -44,7 +44,7 @@ class EmbeddedStore(Store):
 
     @contextmanager
     def candidates(
-        self, scopes: Sequence[Scope], model: str, query: str, probe: Probe, count: int
+        self, scopes: Sequence[Scope], model: str, probe: Probe, count: int, including: Sequence[UUID] = ()
     ) -> Iterator[list[ScopeIndex]]:
         with ExitStack() as locks:
             in_lock_order = sorted(scopes, key=lambda scope: scope.id)
@@ -56,12 +56,10 @@ class EmbeddedStore(Store):
         with self._current(scope, DEFAULT_MODEL) as index:
             return index.nearest(vector, count, among, [kind])
 
-    def containing(self, memories: QuerySet[Memory], text: str) -> QuerySet[Memory]:
-        for word in text.split()[:20]:
-            # LIKE is far faster than a regular expression, but folds case only in ASCII.
-            lookup = {"text__icontains": word} if word.isascii() else {"text__iregex": re.escape(word)}
-            memories = memories.filter(**lookup)
-        return memories
+    def having_word(self, memories: QuerySet[Memory], word: str) -> QuerySet[Memory]:
+        # LIKE is far faster than a regular expression, but folds case only in ASCII.
+        lookup = {"text__icontains": word} if word.isascii() else {"text__iregex": re.escape(word)}
+        return memories.filter(**lookup)
 
     def tagged(self, memories: QuerySet[Memory], tag: str) -> QuerySet[Memory]:
         has_tag = "EXISTS (SELECT 1 FROM json_each(%(expressions)s))"

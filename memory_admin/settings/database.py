@@ -1,10 +1,13 @@
 """The database and the shared cache."""
 
 import os
+from importlib.util import find_spec
 from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import dj_database_url
 
+from governance.errors import Invalid, Unavailable
 from memory_admin.home import home
 
 _SQLITE_PRAGMAS = (
@@ -14,11 +17,55 @@ _SQLITE_PRAGMAS = (
     "temp_store=MEMORY",
     "cache_size=-16000",
 )
+_MOST_CONNECTIONS = 16  # for each process: a web process has 8 threads, and a worker's job may take 2
+_WAIT_SECONDS = 5
+_URL_FORMS = "postgres://USER:PASSWORD@HOST:5432/DATABASE or oracle://USER:PASSWORD@HOST:1521/SERVICE"
 
 
-def _database() -> dict[str, Any]:
-    if url := os.environ.get("DATABASE_URL"):
-        return dict(dj_database_url.parse(url))
+def database_at(url: str) -> dict[str, Any]:
+    """The message never repeats the URL, which holds a password."""
+    servers = {"postgres": _postgresql, "postgresql": _postgresql, "oracle": _oracle}
+    try:
+        return servers[url.partition("://")[0]](url)
+    except (KeyError, ValueError):
+        raise Invalid(f"DATABASE_URL must read {_URL_FORMS}, with special characters percent-encoded.") from None
+
+
+def _postgresql(url: str) -> dict[str, Any]:
+    _require("postgres", "psycopg", "psycopg_pool")
+    database: dict[str, Any] = dict(dj_database_url.parse(url, conn_health_checks=True))
+    if not database["NAME"]:
+        raise ValueError
+    defaults = {
+        "pool": {"min_size": 1, "max_size": _MOST_CONNECTIONS, "timeout": _WAIT_SECONDS},
+        "connect_timeout": _WAIT_SECONDS,
+        "options": "-c jit=off",  # compiling a search takes longer than running it
+    }
+    return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
+
+
+def _oracle(url: str) -> dict[str, Any]:
+    _require("oracle", "oracledb")
+    address = urlsplit(url)
+    if not (address.username and address.hostname and address.path.strip("/")) or address.port == 0:
+        raise ValueError
+    options = dict(parse_qsl(address.query))
+    return {
+        "ENGINE": "django.db.backends.oracle",
+        # With HOST and PORT apart, Django would read the name as a SID.
+        "NAME": f"{options.pop('protocol', 'tcp')}://{address.netloc.rpartition('@')[2]}{address.path}",
+        "USER": unquote(address.username),
+        "PASSWORD": unquote(address.password or ""),
+        "OPTIONS": options | {"pool": {"min": 1, "max": _MOST_CONNECTIONS, "increment": 1}},
+    }
+
+
+def _require(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise Unavailable(f"This DATABASE_URL needs its driver: pip install 'memory-admin[{extra}]'.")
+
+
+def _embedded() -> dict[str, Any]:
     path = home() / "memory-admin.sqlite3"
     path.touch(mode=0o600)
     return {
@@ -33,11 +80,16 @@ def _database() -> dict[str, Any]:
     }
 
 
-DATABASES = {"default": _database()}
+def _cache(url: str | None) -> dict[str, Any]:
+    if not url:
+        return {"BACKEND": "memory_admin.cache.LocalCache"}
+    if not url.startswith(("redis://", "rediss://")):
+        raise Invalid("REDIS_URL must read redis://:PASSWORD@HOST:6379/0, or rediss://… for TLS.")
+    timeouts = {"socket_connect_timeout": 1, "socket_timeout": 1}
+    return {"BACKEND": "memory_admin.cache.SharedCache", "LOCATION": [url], "OPTIONS": timeouts}
+
+
+DATABASES = {"default": database_at(_url) if (_url := os.environ.get("DATABASE_URL")) else _embedded()}
 
 REDIS_URL = os.environ.get("REDIS_URL")
-CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
-    if REDIS_URL
-    else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}
-}
+CACHES = {"default": _cache(REDIS_URL)}

@@ -1,0 +1,1 @@
+"""Oracle AI Database, 23ai and later."""
