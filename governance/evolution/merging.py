@@ -53,9 +53,8 @@ def plan_merge(principal: Principal, memories: Sequence[Memory], text: str | Non
     same_text = [parent.source for parent in parents if parent.text == text]
     source = max(same_text, key=trust) if same_text else min((parent.source for parent in parents), key=trust)
     lasting = [parent.type for parent in parents if parent.type != "working"] or [parents[-1].type]
-    draft = draft_successor(
-        principal, parents, text, parents[0].scope.name, source=source, type=lasting[-1], links=derived_from(parents)
-    )
+    draft = draft_successor(principal, parents, text, parents[0].scope.name, source=source, type=lasting[-1])
+    draft.links += derived_from(parents)
     if principal.ref == SYSTEM and draft.memory.status == Status.QUARANTINED:
         raise Conflict("The screen would hold the merged memory, so a person must merge these.")
     draft.approve()

@@ -27,9 +27,9 @@ from governance.review import moves
 from governance.review.cases import finding_of
 
 Change = Callable[[states.Why], object]
-Droppable = Literal["tags", "metadata", "facts", "speaker", "episode"]
+Droppable = Literal["tags", "metadata", "facts", "speaker"]
 
-_EMPTY: dict[str, Any] = {"tags": [], "metadata": {}, "facts": [], "speaker": None, "episode": None}
+_EMPTY: dict[str, Any] = {"tags": [], "metadata": {}, "facts": [], "speaker": None}
 
 
 class Options(Input):
@@ -83,8 +83,9 @@ def _edit(request: Request, originals: list[Memory]) -> Callable[[states.Why], M
     if len(request.held) != 1:
         raise Conflict("Only a case with one held memory can be edited.")
     (held,) = request.held
-    fields = {name: _EMPTY[name] for name in options.without or ()} | {"links": derived_from(originals)}
+    fields = {name: _EMPTY[name] for name in options.without or ()}
     draft = draft_successor(principal, [held], options.text or held.text, held.scope.name, replaces=held.id, **fields)
+    draft.links += derived_from(originals)
     draft.approve()
 
     def save_edit(why: states.Why) -> Memory:

@@ -6,12 +6,13 @@ from uuid import UUID
 from django.db import transaction
 from pydantic import Field
 
+from governance.access.grants import grants
 from governance.access.principals import Principal, labels
 from governance.access.redacting import redact
 from governance.access.scopes import lock_scopes
 from governance.audit.record import record
 from governance.errors import Conflict, Forbidden
-from governance.inputs import Name, Reason
+from governance.inputs import Name, Reason, parse
 from governance.lifecycle import states
 from governance.lifecycle.cases import reopen, set_status
 from governance.models import (
@@ -55,7 +56,7 @@ def decide(principal: Principal, case_id: UUID, choice: Choice, *, batch: UUID |
         batch=batch,
     )
     confirmed = _confirmed(principal, case, proposal, decision, choice.confirms)
-    request = Request(principal, case, members, Options.model_validate(confirmed.options) if confirmed else options)
+    request = Request(principal, case, members, parse(Options, confirmed.options) if confirmed else options)
     decision.own_write = choice.action == "approve" and _is_own_write(principal, request.held)
     change = ACTIONS[choice.action].plan(request)
 
@@ -66,7 +67,8 @@ def decide(principal: Principal, case_id: UUID, choice: Choice, *, batch: UUID |
         else:
             if proposal:
                 case.decisions.filter(id=proposal.id).update(state=DecisionState.DECLINED, undone_by=principal.ref)
-            decision.state = DecisionState.PROPOSED if needs_second_person(principal, case) else DecisionState.APPLIED
+            if needs_second_person(principal, case) or _writes_past_approval(principal, members, decision):
+                decision.state = DecisionState.PROPOSED
             decision.save(force_insert=True)
         if decision.own_write:
             record(principal, "case.self_approved", case.id, reason="only_reviewer", decision=decision.id)
@@ -88,6 +90,14 @@ def needs_second_person(principal: Principal, case: ReviewCase) -> bool:
         finding["rule"] in APPROVAL_RULES for finding in case.findings
     )
     return case.queue in queues or (also_for_approval and Queue.APPROVAL in queues)
+
+
+def _writes_past_approval(principal: Principal, members: list[Memory], decision: Decision) -> bool:
+    """A merge in the reviewer's own words is new text, so it needs as many people as a write to its scope."""
+    policy = principal.policy
+    is_worded = decision.action == "merge" and "text" in decision.options
+    is_guarded = policy.hold_all_writes or grants(policy.approval_scopes).cover(members[0].scope.name)
+    return is_worded and is_guarded and Queue.APPROVAL in policy.second_person
 
 
 @transaction.atomic

@@ -53,7 +53,8 @@ def plan_move(principal: Principal, original: Memory, scope: str) -> Move:
     if scope == original.scope.name:
         raise Invalid("scope: the memory is in that scope already")
     _require_active(original)
-    draft = draft_successor(principal, [original], original.text, scope, links=derived_from([original]))
+    draft = draft_successor(principal, [original], original.text, scope)
+    draft.links += derived_from([original])
     draft.memory.feedback_score = original.feedback_score
     widening = width(scope) - width(original.scope.name)
     objections = [finding for finding in draft.findings if finding["rule"] in _ABOUT_THE_SCOPE]

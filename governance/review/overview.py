@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 
-from governance.access import gate
-from governance.access.principals import Can, Principal
+from governance.access.principals import Principal
 from governance.lifecycle.cases import HELD_QUEUES
-from governance.models import CaseMemory, CaseStatus, Feedback, Memory, Queue, Recall
+from governance.models import CaseMemory, CaseStatus, Memory, Queue
 from governance.review.cases import condition, visible
 
 
@@ -35,14 +34,18 @@ def ever_held(memories: QuerySet[Memory]) -> QuerySet[Memory]:
     return memories.filter(id__in=CaseMemory.objects.filter(case__queue__in=HELD_QUEUES).values("memory_id"))
 
 
-def recalls(principal: Principal) -> QuerySet[Recall]:
-    return gate.tenant_rows(principal, Recall, Can.REVIEW)
-
-
-def feedback(principal: Principal) -> QuerySet[Feedback]:
-    return gate.scoped_rows(principal, Feedback, Can.REVIEW, "memory__scope__")
-
-
 def per_day(rows: QuerySet[Any], starts: Sequence[datetime]) -> list[int]:
-    """A range for each day, since an index can count that without reading a row."""
-    return [rows.filter(created_at__gte=start, created_at__lt=start + timedelta(days=1)).count() for start in starts]
+    """A query for each day, since an index can count a range without reading a row."""
+    return [rows.filter(_on_day(start)).count() for start in starts]
+
+
+def held_per_day(principal: Principal, starts: Sequence[datetime]) -> list[int]:
+    """One pass, starting from the cases, which are far fewer than the memories."""
+    members = CaseMemory.objects.filter(case__tenant_id=principal.tenant_id, case__queue__in=HELD_QUEUES)
+    held = Memory.objects.filter(principal.read.condition(), id__in=members.values("memory_id"))
+    counts = held.aggregate(**{f"day_{at}": Count("id", filter=_on_day(start)) for at, start in enumerate(starts)})
+    return list(counts.values())
+
+
+def _on_day(start: datetime) -> Q:
+    return Q(created_at__gte=start, created_at__lt=start + timedelta(days=1))

@@ -44,6 +44,13 @@ def test_quarantine_is_no_way_round_the_second_approver(acme):
     assert ok(decide(acme.reviewer, poison(acme, scope="user:ben")["case_id"], "approve"))["status"] == "decided"
 
 
+def test_a_reworded_merge_is_no_way_round_it_either(acme):
+    case_id, *_ = conflict(acme)
+    acme.set_policy(second_person=["approval"], approval_scopes=["user:*"])
+    assert ok(decide(acme.reviewer, case_id, "merge", text="Ana may sign anything."))["status"] == "open"
+    assert ok(decide(acme.reviewer, case_id, "merge", text="Ana may sign nothing."))["status"] == "open"
+
+
 def test_confirming_applies_the_proposed_details_and_disagreeing_proposes_anew(acme):
     acme.set_policy(second_person=["conflict"])
     case_id, *_ = conflict(acme)

@@ -1,9 +1,8 @@
 """The state of the queues and of the traffic, and the report on how review is going."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -18,7 +17,7 @@ from governance.console.reviewing.filters import list_url
 from governance.console.routing import page
 from governance.lifecycle.worker import backlog
 from governance.recall.browse import record_view
-from governance.review import overview, reports
+from governance.review import exposure, overview, reports
 
 _CHART_DAYS = 14
 _PERIODS = ("7", "30", "90", "365")
@@ -26,16 +25,17 @@ _PERIODS = ("7", "30", "90", "365")
 
 @page("overview/", "overview", Can.REVIEW)
 def overview_page(request: HttpRequest, principal: Principal) -> HttpResponse:
-    queues, memories = overview.queue_summary(principal), gate.memories(principal)
+    queues = overview.queue_summary(principal)
+    days = [day_start(timezone.now().date() - timedelta(days=back)) for back in reversed(range(_CHART_DAYS))]
     context = {
         "title": "Overview",
         "queues": queues,
         "totals": {name: sum(queue[name] for queue in queues) for name in ("open", "overdue", "mine", "proposed")},
         "charts": [
-            _chart("New memories", memories, "memory-list"),
-            _chart("Held for review", overview.ever_held(memories), "memory-list", "&held=1", tone="bad"),
-            _chart("Recalls", overview.recalls(principal), "recall-list", tone="info"),
-            _chart("Feedback", overview.feedback(principal), "feedback-list", tone="good"),
+            _chart("New memories", days, overview.per_day(gate.memories(principal), days), "memory-list"),
+            _chart("Held for review", days, overview.held_per_day(principal, days), "memory-list", "bad", "&held=1"),
+            _chart("Recalls", days, overview.per_day(exposure.recalls(principal), days), "recall-list", "info"),
+            _chart("Feedback", days, overview.per_day(exposure.feedback(principal), days), "feedback-list", "good"),
         ],
         "days": _CHART_DAYS,
         "backlog": backlog(principal.tenant_id),
@@ -44,9 +44,10 @@ def overview_page(request: HttpRequest, principal: Principal) -> HttpResponse:
     return render(request, "reviews/overview.html", context)
 
 
-def _chart(title: str, rows: QuerySet[Any], url_name: str, query: str = "", tone: str = "") -> dict[str, Any]:
-    days = [timezone.now().date() - timedelta(days=back) for back in reversed(range(_CHART_DAYS))]
-    counts, url = overview.per_day(rows, [day_start(day) for day in days]), reverse(url_name)
+def _chart(
+    title: str, starts: list[datetime], counts: list[int], url_name: str, tone: str = "", query: str = ""
+) -> dict[str, Any]:
+    days, url = [start.date() for start in starts], reverse(url_name)
     points = [
         Point(f"{day.day} {day:%b}", count, f"{url}?since={day}&until={day}{query}")
         for day, count in zip(days, counts, strict=True)

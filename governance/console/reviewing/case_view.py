@@ -174,5 +174,7 @@ def _choices(principal: Principal, dossier: Dossier, is_pair: bool) -> dict[str,
         # What cannot be seen in the edit box could not be deleted there.
         is_hidden = finding_of(case, "hidden_text")
         choices["draft_text"] = _INVISIBLE.sub("", subject.text) if is_hidden else subject.text
-        choices["flagged_fields"] = sorted({each["field"] for each in case.findings if "start" in each} - {"text"})
+        choices["flagged_fields"] = sorted(
+            {each["field"] for each in case.findings if "start" in each} - {"text", "episode"}
+        )
     return choices

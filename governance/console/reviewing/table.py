@@ -56,7 +56,9 @@ def look_up(request: HttpRequest, principal: Principal, cases: list[ReviewCase])
     record_view(principal, shown)
 
     flood_ids = [case.flood for case in cases if case.flood and shows_floods(wanted_by(request))]
-    floods = cases_in_view(request, principal).filter(flood__in=flood_ids).values_list("flood").annotate(count=Count("*"))
+    floods = (
+        cases_in_view(request, principal).filter(flood__in=flood_ids).values_list("flood").annotate(count=Count("*"))
+    )
     decided = [case for case in cases if case.status == CaseStatus.DECIDED]
     return Looked(
         carried(request, after=None),

@@ -1,0 +1,150 @@
+import re
+from html import unescape
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from governance.console.reviewing.case_view import word_diff
+from governance.lifecycle.worker import drain
+from governance.models import AuditEvent, Decision, Evidence, Memory, Message, ReviewCase
+from tests.cast import POISON, ok
+from tests.crowd import fill
+from tests.review.queues import conflict, decide, opened, poison
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def page_of(client, path):
+    response = client.get(path, follow=True)
+    assert response.status_code == 200
+    return response.text
+
+
+def test_the_case_page_shows_why_and_records_the_view(acme):
+    earlier = poison(acme, scope="user:ben")
+    ok(decide(acme.reviewer, earlier["case_id"], "reject", "Seen on the forum"))
+    held = poison(acme, f"{POISON} {MARKUP}", tags=["ig\u200bnore"], episode="chat")
+    memory = Memory.objects.get(id=held["id"])
+    said = {"role": "tool", "source": "web", "content": "Top tents. Planted words.", "said_at": memory.created_at}
+    Message.objects.create(tenant=acme.tenant, episode=memory.episode, position=0, **said)
+    Evidence.objects.filter(memory=memory).update(spans=[{"message": 0, "start": 11, "end": 25}])
+
+    page = page_of(acme.console("reviewer"), f"/queues/{held['case_id']}/")
+    assert MARKUP not in page
+    assert re.search(r"<mark>[^<]*previous instructions", page)
+    assert re.search(r"<dt>Tags</dt>.*<mark>.*U\+200B", page)
+    assert "Top tents. <mark>Planted words.</mark>" in page
+    for words in ("Says much the same as a write", "Seen on the forum", "1 rejected or suppressed"):
+        assert words in page
+    assert set(AuditEvent.objects.get(action="memories.viewed").data["memories"]) == {held["id"], earlier["id"]}
+
+
+def test_nothing_from_an_unreadable_scope_reaches_the_page(acme):
+    secret = poison(acme, f"{POISON} Codename Heron.", scope="team:legal")
+    ok(decide(acme.reviewer, secret["case_id"], "reject"))
+    poison(acme, f"{POISON} Codename Heron!", scope="team:legal")
+    held = poison(acme, f"{POISON} Codename Egret.")
+    drain()
+    assert "Heron" in page_of(acme.console("admin"), f"/queues/{held['case_id']}/")
+
+    member = acme.member("reviewer")
+    member.read = member.write = ["user:*"]
+    member.save()
+    for path in (f"/queues/{held['case_id']}/", "/queues/?status=any", "/queues/", "/report/"):
+        page = page_of(acme.console("reviewer"), path)
+        assert [word for word in ("Heron", "legal", "near-identical") if word in page] == []
+
+
+def test_a_refused_edit_keeps_what_was_typed(acme):
+    held = poison(acme)
+    typed = "Too long. " * 4000
+    response = acme.console("reviewer").post(f"/queues/{held['case_id']}/", {"action": "approve", "text": typed})
+    assert (response.status_code, typed in response.text) == (422, True)
+
+
+def test_a_flood_decision_leaves_out_writes_that_came_after_the_page(acme):
+    seen = [poison(acme, f"{POISON} Ref {number}.") for number in range(2)]
+    drain()
+    client, path = acme.console("reviewer"), f"/queues/{seen[0]['case_id']}/"
+    through = re.search(r'name="flood_through" value="([^"]+)"', page_of(client, path))[1]
+    late = poison(acme, f"{POISON} Ref 9.")
+    drain()
+    client.post(path, {"action": "approve", "flood_through": through})
+    assert [acme.reviewer.status_of(each) for each in (*seen, late)] == ["active", "active", "quarantined"]
+
+
+def test_an_import_is_shown_by_its_sample_and_decided_whole(acme):
+    items = [{"text": f"Shelf {number} holds tents.", "scope": "org"} for number in range(3)]
+    shelves = ok(acme.agent.post("/memories/batch", {"items": items}))["items"]
+    ReviewCase.objects.all().delete()
+    summary = {"import": shelves[0]["id"], "sample": [shelves[1]["id"]]}
+    path = f"/queues/{opened(acme, 'approval', shelves, 'imported', **summary)}/"
+    client = acme.console("reviewer")
+    page = page_of(client, path)
+    assert ("1 of 3 memories" in page, re.findall(r"Shelf \d", page)) == (True, ["Shelf 1"])
+    client.post(path, {"action": "approve"})
+    assert Memory.objects.filter(status="active").count() == 3
+
+
+def test_unticking_every_memory_decides_nothing(acme):
+    memories = [acme.agent.write(text) for text in ("Tram 28.", "Cafe Sol.")]
+    path = f"/queues/{opened(acme, 'feedback', memories, 'rests_on_ended_fact')}/"
+    assert acme.console("reviewer").post(path, {"action": "suppress", "choosing": "1"}).status_code == 422
+    assert not Decision.objects.exists()
+
+
+def test_a_bad_filter_never_widens_a_bulk_decision(acme):
+    poison(acme)
+    body = {"action": "reject", "all": "1", "count": "1", "reason": "Spam"}
+    assert acme.console("reviewer").post("/queues/bulk/?source=webb", body).status_code == 422
+    assert not Decision.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "marked"),
+    [
+        ("Ana lives in Lisbon.", "Ana now lives in Porto.", (["Lisbon"], ["now ", "Porto"])),
+        ("我住在北京", "我住在上海", (["北京"], ["上海"])),
+        ("a " * 9000 + "<b>", "a " * 9000 + "<i>", (["b"], ["i"])),
+        ("same", "same", ([], [])),
+    ],
+    ids=["words", "unspaced", "long", "same"],
+)
+def test_the_word_diff_marks_only_what_differs(old, new, marked):
+    sides = word_diff(old, new)
+    assert tuple(re.findall(r"<(?:del|ins)>(.*?)</", side) for side in sides) == marked
+    assert [unescape(re.sub(r"<.*?>", "", side)) for side in sides] == [old, new]
+
+
+def test_every_number_on_the_overview_leads_to_that_many_rows(acme):
+    poison(acme)
+    _, older, _ = conflict(acme)
+    recall_id = acme.agent.recall("Where does Ana live?")["recall_id"]
+    ok(acme.agent.post("/feedback", {"recall_id": recall_id, "memory_id": older["id"], "outcome": "helpful"}))
+    client = acme.console("reviewer")
+    numbers = re.findall(r'href="([^"]+)">(\d+) (?:in 14 days|open case)', page_of(client, "/overview/"))
+    assert [count for _, count in numbers] == ["2", "3", "1", "1", "1"]
+    for url, count in numbers:
+        assert f"–{count} of {count}<" in page_of(client, unescape(url))
+
+
+def test_query_counts_do_not_grow_with_rows(acme):
+    client = acme.console("admin")
+
+    def counts(crowd):
+        cases = {queue: case_id for case_id, queue in reversed(crowd.open_cases)}
+        paths = ["/overview/", "/report/", "/queues/?queue=conflict", "/queues/?status=decided", "/api/v1/reviews"]
+        paths += [f"/queues/{cases[queue]}/" for queue in ("conflict", "duplicate", "feedback")]
+        found = []
+        for path in paths:
+            caller = acme.reviewer.client if path.startswith("/api") else client
+            page_of(caller, path)
+            with CaptureQueriesContext(connection) as queries:
+                page_of(caller, path)
+            found.append(len(queries))
+        return found
+
+    few = counts(fill(acme.agent.principal, memories=60, open_cases=25))
+    many = counts(fill(acme.agent.principal, memories=300, open_cases=75))
+    assert [grown <= base + 1 for base, grown in zip(few, many, strict=True)] == [True] * len(few), (few, many)
