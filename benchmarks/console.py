@@ -47,7 +47,7 @@ def pages(tenant: Any, crowd: Any) -> Iterator[tuple[str, Callable[[], str] | No
     }
     models = {"entity": Entity, "fact": Fact, "scope": Scope, "key": ApiKey, "member": Membership, "event": AuditEvent}
     for noun, model in models.items():
-        ids[f"{noun}_id"] = list(model.objects.filter(tenant=tenant).values_list("pk", flat=True)[:1000])
+        ids[f"{noun}_id"] = list(model._default_manager.filter(tenant=tenant).values_list("pk", flat=True)[:1000])
     for name, registered in sorted(PAGES.items()):
         needed = list(registered.pattern.pattern.converters)
         if "GET" not in registered.methods or not registered.needs:

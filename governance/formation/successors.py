@@ -26,7 +26,7 @@ def draft_successor(principal: Principal, parents: Sequence[Memory], text: str, 
     last = parents[-1]
     stays = scope == last.scope.name
     facts = [] if overrides.get("facts") == [] else _facts_of(parents)
-    fields = {
+    fields: dict[str, Any] = {
         "type": last.type,
         "source": last.source,
         "speaker": last.speaker or None,

@@ -33,12 +33,18 @@ _EMPTY: dict[str, Any] = {"tags": [], "metadata": {}, "facts": [], "speaker": No
 
 
 class Options(Input):
-    text: Text | None = Field(None, description="approve: an edit to approve instead. merge: the merged text.")
-    without: list[Droppable] | None = Field(None, description="approve: fields that the approved version drops.")
-    memory_id: UUID | None = Field(None, description="rescope: the memory to move. By default the newer.")
-    scope: ScopeName | None = Field(None, description="rescope: where to. By default its end user's or agent's scope.")
-    memory_ids: list[UUID] | None = Field(None, min_length=1, description="suppress, end: only these of the case.")
-    at: PastMoment | None = Field(None, description="end: when it stopped being true.")
+    text: Text | None = Field(default=None, description="approve: an edit to approve instead. merge: the merged text.")
+    without: list[Droppable] | None = Field(
+        default=None, description="approve: fields that the approved version drops."
+    )
+    memory_id: UUID | None = Field(default=None, description="rescope: the memory to move. By default the newer.")
+    scope: ScopeName | None = Field(
+        default=None, description="rescope: where to. By default its end user's or agent's scope."
+    )
+    memory_ids: list[UUID] | None = Field(
+        default=None, min_length=1, description="suppress, end: only these of the case."
+    )
+    at: PastMoment | None = Field(default=None, description="end: when it stopped being true.")
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,9 @@ class CaseFilter(Input):
     source: Source | None = None
     rule: Annotated[str, Field(pattern=r"^[a-z_]{1,40}$")] | None = None
     only: Literal["mine", "unassigned", "overdue", "proposed", "overturned", "late", "own_write"] | None = None
-    since: Moment | None = Field(None, description="Settled since then or, with only=overturned, first decided.")
+    since: Moment | None = Field(
+        default=None, description="Settled since then or, with only=overturned, first decided."
+    )
     flood: UUID | None = None
     memory: UUID | None = None
 

@@ -35,7 +35,9 @@ from governance.review.rules import APPROVAL_RULES
 class Choice(Options):
     action: Name
     reason: Reason
-    confirms: UUID | None = Field(None, description="The proposed decision that you saw. 409 if it has changed.")
+    confirms: UUID | None = Field(
+        default=None, description="The proposed decision that you saw. 409 if it has changed."
+    )
 
 
 def decide(principal: Principal, case_id: UUID, choice: Choice, *, batch: UUID | None = None) -> ReviewCase:

@@ -157,7 +157,7 @@ def _related(principal: Principal, case: ReviewCase, memories: list[Memory]) -> 
 
 def _passages(memory: Memory, evidence: Evidence) -> list[Passage]:
     spans = evidence.spans[:3]
-    said = Message.objects.filter(episode_id=evidence.episode_id, episode__scope_id=memory.scope_id)
+    said = Message.objects.filter(episode__evidence=evidence, episode__scope_id=memory.scope_id)
     messages = {message.position: message for message in said.filter(position__in=[span["message"] for span in spans])}
     passages = []
     for span in spans:

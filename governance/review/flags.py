@@ -11,6 +11,7 @@ from governance.access import gate
 from governance.access.principals import Can, Principal
 from governance.access.redacting import redact
 from governance.errors import Conflict, Invalid
+from governance.inference.names import DEFAULT_MODEL
 from governance.inputs import Input, Reason
 from governance.lifecycle import states
 from governance.lifecycle.cases import PAIR_QUEUES, open_case
@@ -59,11 +60,10 @@ def possible_partners(principal: Principal, memory: Memory, words: str = "") -> 
     if words.strip():
         found = store().containing(active.filter(scope__in=scopes), redact(principal.tenant, words))
         return list(found.order_by("-id")[:_PARTNERS])
-    model = principal.tenant.embedding_model
     cosines: dict[str, float] = {}
-    for vector in memory.embeddings.filter(model=model).values_list("vector", flat=True):
+    for vector in memory.embeddings.filter(model=DEFAULT_MODEL).values_list("vector", flat=True):
         for scope in scopes:
-            cosines |= store().nearest(scope, model, bytes(vector), _PARTNERS + 1)
+            cosines |= store().nearest(scope, bytes(vector), memory.type, _PARTNERS + 1)
     nearest = Memory.objects.filter(id__in=cosines, status=Status.ACTIVE).exclude(id=memory.id).select_related("scope")
     return sorted(nearest, key=lambda each: -cosines[str(each.id)])[:_PARTNERS]
 

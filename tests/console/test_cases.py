@@ -147,4 +147,5 @@ def test_query_counts_do_not_grow_with_rows(acme):
 
     few = counts(fill(acme.agent.principal, memories=60, open_cases=25))
     many = counts(fill(acme.agent.principal, memories=300, open_cases=75))
+    # A list that passes one page also counts its rows.
     assert [grown <= base + 1 for base, grown in zip(few, many, strict=True)] == [True] * len(few), (few, many)

@@ -45,5 +45,5 @@ def flag_memory(request: HttpRequest, principal: Principal, memory_id: UUID) -> 
         case = flag(principal, parse(Flag, {"kind": data["kind"], "memory_ids": memory_ids, "reason": data["reason"]}))
         return redirect("case-detail", case.id)
 
-    context = {"template": "reviews/flag.html", "memory": memory, "partners": partners}
+    context: dict[str, Any] = {"template": "reviews/flag.html", "memory": memory, "partners": partners}
     return form_page(request, "Flag for review", bound(request, FlagForm), act, **context)

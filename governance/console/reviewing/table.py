@@ -47,7 +47,8 @@ def look_up(request: HttpRequest, principal: Principal, cases: list[ReviewCase])
     whole = [case.id for case in cases if case.id not in samples]
     members = CaseMemory.objects.filter(Q(case__in=whole) | Q(case__in=samples, memory__in=samples.values()))
     rows = members.order_by("-memory__observed_at", "-memory_id").values_list("case", "memory", "memory__text")
-    texts, shown = defaultdict(list), []
+    texts: dict[UUID, list[str]] = defaultdict(list)
+    shown = []
     most = {case.id: 2 if case.queue in PAIR_QUEUES else 1 for case in cases}
     for case_id, memory_id, text in rows:
         if len(texts[case_id]) < most[case_id]:
