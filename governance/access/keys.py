@@ -24,6 +24,7 @@ from governance.limits import NAME_CHARS
 from governance.models import ApiKey, Membership, Role, Source
 from governance.models.prepared import prepared
 
+PREFIX_CHARS = 10
 _LAST_USE_PRECISION = timedelta(minutes=1)
 
 
@@ -106,7 +107,8 @@ def _issue(principal: Principal, key: ApiKey) -> str:
         if beyond := excess(for_member(owner), key):
             raise Invalid(f"owner: a key cannot reach further than its owner, who does not have {beyond}")
     secret = f"mak_{secrets.token_hex(24)}"
-    key.name, key.prefix, key.digest = key.name or f"{key.role} key {secret[4:10]}", secret[:10], secret_digest(secret)
+    key.prefix, key.digest = secret[:PREFIX_CHARS], secret_digest(secret)
+    key.name = key.name or f"{key.role} key {key.prefix.removeprefix('mak_')}"
     key.save()
     record(principal, "key.created", key.id, role=key.role, owner=key.owner_id)
     return secret

@@ -1,6 +1,7 @@
 """Everything here is sent to servers that the test starts on loopback."""
 
 import email
+import ssl
 import threading
 import time
 from contextlib import ExitStack, suppress
@@ -9,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_network
 
 import pytest
+import trustme
 from aiosmtpd.controller import Controller
 from django.db.models import F
 from django.utils import timezone
@@ -195,6 +197,19 @@ def test_neither_a_redirect_nor_a_second_dns_answer_leads_elsewhere(receiver, li
     with pytest.raises(Unavailable, match="redirects are not followed"):
         post(receiver.url)
     assert inside.got == []
+
+
+def test_over_tls_the_certificate_must_fit_the_name(receiver, monkeypatch, tmp_path):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("hooks.example").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    monkeypatch.setattr(webhooks, "resolve", lambda host: ["127.0.0.1"])
+    receiver.socket = context.wrap_socket(receiver.socket, server_side=True)
+    post(f"https://hooks.example:{receiver.server_port}/")
+    with pytest.raises(Unavailable, match="could not be reached"):
+        post(f"https://other.example:{receiver.server_port}/")
+    assert len(receiver.got) == 1
 
 
 def test_an_answer_that_never_ends_is_cut_off(receiver, monkeypatch):

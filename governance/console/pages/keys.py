@@ -14,7 +14,17 @@ from django.utils import timezone
 
 from governance import limits
 from governance.access import gate
-from governance.access.keys import NewKey, Rotation, create_key, key_state, keys, live, revoke_key, rotate_key
+from governance.access.keys import (
+    PREFIX_CHARS,
+    NewKey,
+    Rotation,
+    create_key,
+    key_state,
+    keys,
+    live,
+    revoke_key,
+    rotate_key,
+)
 from governance.access.members import members
 from governance.access.principals import Can, Principal
 from governance.console.access_forms import PATTERN_HELP, PERSON_ROLES, PatternsField, patterns, shown_once
@@ -53,12 +63,11 @@ class KeyTable(Table):
 
 
 class KeyFilters(django_filters.FilterSet):
-    q = search_filter("Name, or how its secret starts", method="named")
+    q = search_filter("Name", field_name="name", lookup_expr="icontains")
+    # Too short for a whole secret, which must not be pasted into a URL.
+    prefix = django_filters.CharFilter(label="Secret starts with", lookup_expr="startswith", max_length=PREFIX_CHARS)
     role = choice_filter(Role.choices, "Role")
     state = choice_filter([("working", "Working"), ("ended", "Revoked or expired")], "State", method="in_state")
-
-    def named(self, rows: QuerySet[ApiKey], field: str, words: str) -> QuerySet[ApiKey]:
-        return rows.filter(name__icontains=words) | rows.filter(prefix__startswith=words)
 
     def in_state(self, rows: QuerySet[ApiKey], field: str, state: str) -> QuerySet[ApiKey]:
         return rows.filter(live()) if state == "working" else rows.exclude(live())
@@ -73,7 +82,9 @@ class KeyForm(forms.Form):
     )
     read = PatternsField(label="May read", required=False, help_text=PATTERN_HELP)
     write = PatternsField(
-        label="May write", required=False, help_text="With both left empty, a key that is no agent's gets every scope."
+        label="May write",
+        required=False,
+        help_text="An agent needs at least one of the two. For other roles, both empty means all scopes.",
     )
     max_source = forms.ChoiceField(label="Most trusted source that it may claim", choices=_SOURCES)
     owner = forms.TypedChoiceField(
