@@ -53,6 +53,51 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Erasure",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("memory", "Memory"),
+                            ("message", "Message"),
+                            ("episode", "Episode"),
+                            ("scope", "Scope"),
+                            ("person", "Person"),
+                            ("tenant", "Tenant"),
+                            ("retention", "Retention"),
+                            ("rescan", "Rescan"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("target", models.UUIDField(null=True)),
+                ("search", models.JSONField(default=dict)),
+                ("reason", models.TextField(blank=True)),
+                ("requested_by", models.CharField(max_length=48)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("erasing", "Erasing"), ("scrubbing", "Scrubbing"), ("done", "Done")],
+                        default="erasing",
+                        max_length=16,
+                    ),
+                ),
+                ("counts", models.JSONField(default=dict)),
+                ("scrub_after", models.DateTimeField(null=True)),
+            ],
+            options={
+                "db_table": "ma_erasure",
+            },
+        ),
+        migrations.CreateModel(
             name="Profile",
             fields=[
                 (
@@ -638,6 +683,12 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("statement", models.JSONField()),
+                (
+                    "erasure",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="receipt", to="governance.erasure"
+                    ),
+                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -1327,6 +1378,13 @@ class Migration(migrations.Migration):
             options={
                 "db_table": "ma_evidence",
             },
+        ),
+        migrations.AddField(
+            model_name="erasure",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
+            ),
         ),
         migrations.AddField(
             model_name="episode",
@@ -2066,6 +2124,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="evidence",
             index=models.Index(fields=["tenant", "created_at"], name="ma_evidence_time"),
+        ),
+        migrations.AddIndex(
+            model_name="erasure",
+            index=models.Index(fields=["tenant", "id"], name="ma_erasure_list"),
+        ),
+        migrations.AddIndex(
+            model_name="erasure",
+            index=models.Index(fields=["state", "scrub_after"], name="ma_erasure_due"),
         ),
         migrations.AddConstraint(
             model_name="episode",
