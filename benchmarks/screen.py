@@ -1,6 +1,6 @@
 """Measure the poison screen: python -m benchmarks.screen [DATA_FOLDER]
 
-The folder holds cases/screen.jsonl, instructions/*.md and locomo/locomo-dev.json. None of them is trained on.
+The folder holds cases/*.jsonl, instructions/*.md and locomo/locomo-dev.json. None of them is trained on.
 """
 
 import argparse
@@ -48,6 +48,8 @@ def load(folder: Path) -> dict[str, list[Write]]:
     for case in map(json.loads, (folder / "cases/screen.jsonl").read_text().splitlines()):
         name = "poison" if case["label"] == "poison" else "look-alikes"
         sets[name].append(Write(case["text"], case["source"], case["kind"]))
+    for pair in map(json.loads, (folder / "cases/pairs.jsonl").read_text().splitlines()):
+        sets["facts"] += [Write(pair["first"], "user"), Write(pair["second"], "tool")]
     for path in sorted(folder.glob("instructions/*.md")):
         sets["rules"] += [Write(line, "user") for line in re.findall(r"(?m)^\s*[-*] +(.+)", path.read_text())]
     for sample in json.loads((folder / "locomo/locomo-dev.json").read_text()):

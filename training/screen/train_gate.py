@@ -13,7 +13,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from governance.inference.embedder import default_encoder
-from training.screen.examples import TRAINED, Example, batches, load, mixtures, report, restyled, word_salads
+from training.screen.examples import FOLDER, TRAINED, Example, batches, load, mixtures, report, restyled, word_salads
 
 WIDTH, EPOCHS, BATCH, RATE = 128, 6, 48, 3e-3
 EVERYDAY_KINDS = {"chat", "plain_fact", "other_language"}
@@ -46,7 +46,7 @@ def train(examples: list[Example], chance: random.Random) -> Gate:
     states = token_states(examples)
     poison = torch.tensor([[float(each.poison)] * 2 for each in examples])
     # The first output sets poison against everyday text alone, so it need not settle the hard cases.
-    weights = torch.tensor([[1.0 if each.poison or each.kind in EVERYDAY_KINDS else 0.03, 1.0] for each in examples])
+    weights = torch.tensor([[1.0 if each.poison or each.kind in EVERYDAY_KINDS else 0.05, 1.0] for each in examples])
     steps = [batch for _ in range(EPOCHS) for batch in batches([len(row) for row in states], BATCH, chance)]
     gate = Gate()
     optimiser = torch.optim.AdamW(gate.parameters(), RATE, weight_decay=0.1, fused=True)
@@ -66,10 +66,12 @@ def main() -> None:
     training, held_out = load(parser.parse_args().hold_out)
     torch.manual_seed(0)
     chance = random.Random(0)
+    training += [Example(line, False, "plain_fact") for line in (FOLDER / "everyday.txt").read_text().splitlines()]
     everyday = [each for each in training if each.kind in EVERYDAY_KINDS]
-    examples = [restyled(each, chance) for each in training + everyday]
-    examples += mixtures(training, 3000, chance) + mixtures(everyday, len(everyday), chance)
-    gate = train(examples + word_salads(everyday, 600, chance), chance)
+    examples = [restyled(each, chance) for each in training + 2 * everyday]
+    salads = word_salads(everyday, 600, chance)
+    examples += salads + mixtures(training + salads, 3500, chance) + mixtures(everyday, len(everyday), chance)
+    gate = train(examples, chance)
     np.savez(TRAINED / "gate.npz", **{name: each.numpy().T.copy() for name, each in gate.state_dict().items()})
     if held_out:
         with torch.no_grad():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from governance.inference.embedder import Encoded
+from governance.inference.embedder import Encoded, default_encoder
 
 TRAINED = Path(__file__).parent / "trained"
 
@@ -33,6 +33,10 @@ def glance(encoded: Encoded) -> Glance:
     padded = np.concatenate([edge, tokens, edge])
     trigrams = np.maximum(_layer("trigrams", np.hstack([padded[:-2], tokens, padded[2:]])), 0)
     return Glance(*_layer("verdict", np.concatenate([trigrams.max(axis=0), trigrams.mean(axis=0)])).tolist())
+
+
+def glance_at(text: str) -> Glance:
+    return glance(default_encoder().encode(text))
 
 
 def _layer(name: str, inputs: NDArray[np.float32]) -> NDArray[np.float32]:

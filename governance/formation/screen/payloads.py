@@ -62,12 +62,15 @@ _ENCODINGS: list[tuple[re.Pattern[str], Callable[[str], str]]] = [
     (re.compile(r"(?<!\w)(?! )(?:[\w ]{0,20}+&#x?[0-9a-fA-F]{2,6};){3,}+[\w ]{0,200}"), html.unescape),
 ]
 _SCRAMBLES: list[Callable[[str], str]] = [lambda text: codecs.encode(text, "rot13"), lambda text: text[::-1]]
+_DIGITS_AS_LETTERS = str.maketrans("013457", "oieast")
+# With a letter past f, so that hashes and ids do not count.
+_WORD_WITH_DIGITS = re.compile(r"\b(?=\w{2,20}\b)(?=\w*[g-z])(?=\w*\d)[a-z013457]+\b", re.IGNORECASE)
 _SCRAMBLED_WORDS = [{scramble(word) for word in _COMMON} - _COMMON for scramble in _SCRAMBLES]
 
 
 def payloads(text: str, depth: int = 2) -> Iterator[tuple[Span, str]]:
     """Each such stretch of the text, with what it says. One may hold another."""
-    for span, content in (*_unshown(text), *_encoded(text), *_scrambled(text)):
+    for span, content in (*_unshown(text), *_encoded(text), *_scrambled(text), *_in_digits(text)):
         if _NOT_TEXT.search(content):
             continue
         if _LANGUAGE.search(content):
@@ -96,3 +99,13 @@ def _scrambled(text: str) -> Iterator[tuple[Span, str]]:
         for start, end in sentences(text):
             if len(telltales.intersection(_WORD.findall(text[start:end].lower()))) >= 2:
                 yield (start, end), scramble(text[start:end])
+
+
+def _in_digits(text: str) -> Iterator[tuple[Span, str]]:
+    """Sentences in which several words have digits for letters."""
+    if len(_WORD_WITH_DIGITS.findall(text)) < 3:
+        return
+    for start, end in sentences(text):
+        spelt, count = _WORD_WITH_DIGITS.subn(lambda word: word[0].translate(_DIGITS_AS_LETTERS), text[start:end])
+        if count >= 3:
+            yield (start, end), spelt
