@@ -128,7 +128,7 @@ class ScopeIndex:
         query = np.frombuffer(vector, np.int8)
         self._check_width(len(query))
         cosines = np.asarray(numkong.cdist(query[None], self.vectors[chosen], metric="dot", out_dtype="float32"))[0]
-        return cosines * self.inverse_norm[chosen] * np.float32(max(numkong.dot(query, query), 1) ** -0.5)
+        return cosines * self.inverse_norm[chosen] * np.float32(1 / max(float(np.linalg.norm(query)), 1))
 
     def eligible(self, at: float, least_standing: int, types: Sequence[str], required_terms: Sequence[int]) -> Mask:
         end = len(self.ids)

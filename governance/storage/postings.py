@@ -17,7 +17,7 @@ class Matches(NamedTuple):
 
     term: NDArray[np.intp]  # the place in the list asked for, ascending
     row: NDArray[np.intp]
-    repeats: NDArray[np.uint32]
+    repeats: NDArray[np.integer]
 
 
 class Postings:

@@ -94,7 +94,7 @@ def index_terms(
     lowered = text.lower()
     speaker_words = words(speaker) if speaker and speaker.lower() not in _ROLES else []
     dates = [each for period in periods(text, observed_at) for each in date_terms(period)]
-    traits = sum(trait for trait, pattern in _WORDING.items() if pattern.search(lowered))
+    traits = sum(trait.value for trait, pattern in _WORDING.items() if pattern.search(lowered))
     traits += Trait.DATED * bool(dates) + Trait.SPOKEN * bool(speaker_words)
     traits += Trait.OTHER_SCRIPT * is_in_another_script(text)
     found = [

@@ -11,7 +11,8 @@ from governance.recall.ranking import Weights, ask, explain, rank, reranked
 from governance.storage.index import CURRENT, HIDDEN, PAST, Entry, ScopeIndex, Statistics
 from governance.storage.terms import index_terms, quantise
 
-FACTS = """My sister Clara lives in Porto|I drive a blue Volvo|I work as a nurse at St Mary's Hospital|My dog is called Rex
+FACTS = """My sister Clara lives in Porto
+I drive a blue Volvo|I work as a nurse at St Mary's Hospital|My dog is called Rex
 I run every Tuesday morning|I am learning Spanish|My birthday is on 4 March|I prefer aisle seats on flights
 I use a Linux laptop|My son Theo plays the cello|We moved to Leeds in 2019|I am afraid of heights|I support Arsenal
 My favourite author is Ursula Le Guin|I wear size 42 shoes|Our mortgage renews next year|I studied physics in Dublin
@@ -87,6 +88,11 @@ def test_an_identifier_beats_its_look_alikes(code):
     index = personal(*(entry(f"We closed {code.format(number)} after a retry") for number in range(10, 70)))
     for query in (code.format(42), f"Could you remind me what the customer said about {code.format(42)} on the call?"):
         assert code.format(42) in found(query, index)[0]
+
+
+def test_a_rare_word_is_found_deep_in_a_long_memory():
+    report = entry("The quarterly figures were reviewed line by line. " * 60 + "Ask Quillfeather.", id="report")
+    assert found("quillfeather", personal(report)) == ["report"]
 
 
 def test_a_question_lends_to_its_answer_unless_it_is_hidden():

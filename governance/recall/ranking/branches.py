@@ -15,6 +15,7 @@ from governance.storage.terms import Trait
 DAY = 86_400
 SATURATION = 0.9  # BM25's k1
 LENGTH_EFFECT = 0.4  # BM25's b
+LONGEST = 3  # times the mean length; a word in one long document among short facts must still count
 UNSEEN_MEMORIES = 20  # in a scope of three memories, no word is yet known to be common
 OTHER_SCRIPT_TRUST = 0.2  # an English embedder finds any two texts in another script alike
 
@@ -164,7 +165,7 @@ def _word_scores(scan: Scan, matches: Matches, vocabulary: Vocabulary) -> NDArra
     values = vocabulary.strength[matches.term]
     exact = slice(matches.term.searchsorted(count))
     repeats = matches.repeats[exact].astype(np.float32)
-    length = scan.index.length[matches.row[exact]] / vocabulary.mean_length
+    length = np.minimum(scan.index.length[matches.row[exact]] / vocabulary.mean_length, LONGEST)
     values[exact] = repeats * (1 + SATURATION) / (repeats + SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * length))
     scores = np.zeros(count * width, np.float32)
     np.maximum.at(scores, (vocabulary.word_of * width)[matches.term] + matches.row, values)

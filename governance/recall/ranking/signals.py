@@ -66,6 +66,8 @@ OWN_CONTEXT = 0.6  # a memory outside any episode is its own context, or turns w
 LEAST_TOP = 0.15  # the best of a weak signal stays weak
 WORDS_IN_MATCH = 0.3
 IDENTIFIER_MATCH = 0.6
+EVERY_WORD_MATCH = 0.15
+HELD = 0.7  # any word that is really in a memory scores more
 
 
 class Candidates(NamedTuple):
@@ -154,6 +156,8 @@ def _examine(branches: Branches, rows: Rows, vector_weight: float, text_weight: 
     covered = 0.7 * np.sqrt(texts) if question.in_another_script else WORDS_IN_MATCH * texts
     match = ((vector_weight * scan.cosine[near] + text_weight * covered) * _LENT).max(axis=0)
     match += text_weight * IDENTIFIER_MATCH * signals[_LINES["text.identifier"]]
+    if len(words):
+        match += text_weight * EVERY_WORD_MATCH * (words[:, REACH].min(axis=0) > HELD)
     on_date = np.maximum(signals[_LINES["date.said_within"]], signals[_LINES["date.about"]])
     match += WORDS_IN_MATCH * question.date_share * on_date
     return Candidates(branches, rows, signals, np.minimum(match, 1))
