@@ -7,7 +7,7 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from governance.access.principals import Can, Principal
 from governance.errors import NotFound
-from governance.models import ONCE_TRUE, Memory, Scope, Status
+from governance.models import ERASED_SCOPE, ONCE_TRUE, Memory, Scope, Status
 
 RowT = TypeVar("RowT", bound=Model)
 
@@ -26,7 +26,7 @@ def scoped_rows(principal: Principal, model: type[RowT], ability: Can, path: str
 
 
 def scopes(principal: Principal) -> QuerySet[Scope]:
-    return scoped_rows(principal, Scope, Can.USE, path="")
+    return scoped_rows(principal, Scope, Can.USE, path="").exclude(kind=ERASED_SCOPE)
 
 
 def memories(principal: Principal) -> QuerySet[Memory]:

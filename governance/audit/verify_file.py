@@ -20,6 +20,13 @@ PACK_EVENTS, PACK_MANIFEST = "events.jsonl", "manifest.json"
 _LONGEST_LINE = 4 * 2**20
 
 
+def verify_receipt(path: Path, key: Ed25519PublicKey) -> str:
+    with path.open("rb") as file:
+        receipt = next(_statements(file), {})
+    _keyring(key, receipt, "receipt")
+    return f"OK: erasure {receipt['erasure']} finished at {receipt['finished_at']}."
+
+
 def verify_file(path: Path, key: Ed25519PublicKey, kept: Iterable[Statement] = ()) -> Verified:
     if not zipfile.is_zipfile(path):
         with path.open("rb") as file:
@@ -38,7 +45,7 @@ def verify_export(file: IO[bytes], key: Ed25519PublicKey, kept: Iterable[Stateme
     header = next(lines, {})
     if header.get("format") != FORMAT:
         raise Invalid("This is not a JSON Lines audit export: its first line is not the export's header.")
-    keyring = _keyring(key, header)
+    keyring = _keyring(key, header, "header")
     checker = ChainChecker(header["tenant"], keyring, header["first_seq"], header["previous_hash"], kept)
     for line in lines:
         if line.get("type") == "trailer":
@@ -62,10 +69,10 @@ def read_checkpoint(path: Path) -> Statement:
     return found
 
 
-def _keyring(key: Ed25519PublicKey, opening: Statement) -> Keyring:
+def _keyring(key: Ed25519PublicKey, opening: Statement, kind: str) -> Keyring:
     successions = opening.get("successions")
     keyring = Keyring(key, successions if isinstance(successions, list) else ())
-    if opening.get("type") in ("header", "manifest") and keyring.has_signed(opening):
+    if opening.get("type") == kind and keyring.has_signed(opening):
         return keyring
     raise Tampered("The file's opening statement was altered, or was not signed by this public key or a later one.")
 
@@ -84,7 +91,7 @@ def _finish(checker: ChainChecker, header: Statement, trailer: Statement, rest: 
 def _verify_manifest(pack: zipfile.ZipFile, key: Ed25519PublicKey) -> None:
     with pack.open(PACK_MANIFEST) as file:
         manifest = next(_statements(file), {})
-    _keyring(key, manifest)
+    _keyring(key, manifest, "manifest")
     if sorted(pack.namelist()) != sorted([*manifest["files"], PACK_MANIFEST]):
         raise Tampered("The evidence pack does not hold exactly the files that its manifest lists.")
     for name, expected in manifest["files"].items():

@@ -12,7 +12,7 @@ from governance.storage.stores import store
 def find_original(draft: Draft, same: Sequence[Memory]) -> Memory | None:
     """Which of the stored memories with the draft's identity it repeats, if any."""
     new = draft.memory
-    others = [memory for memory in same if memory.id != new.replaces_id]
+    others = [memory for memory in same if memory.id != new.replaces_id and memory.scope_id == new.scope_id]
     for memory in sorted(others, key=lambda memory: memory.live_identity is None):
         if memory.status in ABSORBING:
             outlived = memory.status == Status.ACTIVE and memory.valid_to and memory.valid_to <= new.valid_from

@@ -25,6 +25,7 @@ class Source(models.TextChoices):
     EMAIL = "email"
 
 
+ERASED_SCOPE = "erased"  # the kind of a scope that has been erased, which no pattern but * covers
 UNTRUSTED = 0
 
 

@@ -83,3 +83,14 @@ def verify(file: Path | None, pem: Path | None, slug: str | None, checkpoints: t
         click.echo(verify_tenant(operator.tenant_id, kept))
     else:
         raise click.UsageError("Give either FILE with --public-key, or --tenant.")
+
+
+@command.command("verify-receipt")
+@click.argument("file", type=_EXISTING)
+@click.option("--public-key", "pem", type=_EXISTING, required=True)
+def verify_erasure_receipt(file: Path, pem: Path) -> None:
+    """Verify the signed receipt of an erasure."""
+    from governance.audit.signatures import from_pem
+    from governance.audit.verify_file import verify_receipt
+
+    click.echo(verify_receipt(file, from_pem(pem.read_bytes())))

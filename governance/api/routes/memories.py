@@ -8,6 +8,7 @@ from governance import limits
 from governance.access import gate
 from governance.access.describe import MemoryView
 from governance.api.routing import IDEMPOTENT, Page, Paging, Request, Router, idempotency_key, paged
+from governance.erasure.requests import ErasureView, Subject, describe_erasure, request_erasure
 from governance.formation.forgetting import forget
 from governance.formation.inputs import Write
 from governance.formation.write import write_memories
@@ -49,6 +50,12 @@ def list_memories(request: Request, wanted: Query[MemoryFilter], paging: Query[P
 @router.get("/memories/{uuid:memory_id}", response=MemoryView)
 def get_memory(request: Request, memory_id: UUID) -> Any:
     return show(request.auth, [gate.memory(request.auth, memory_id)])[0]
+
+
+@router.delete("/memories/{uuid:memory_id}", response={202: ErasureView})
+def erase_memory(request: Request, memory_id: UUID) -> Any:
+    """For admins. Erases it for good, with its other versions and what was derived from it. 409 under a hold."""
+    return 202, describe_erasure(request_erasure(request.auth, Subject(memory_id=memory_id)))
 
 
 @router.post("/memories/{uuid:memory_id}/suppress", response=MemoryView)

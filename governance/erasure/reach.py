@@ -1,0 +1,76 @@
+"""What an erasure reaches."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db.models import Q
+
+from governance.models import Evidence, Link, LinkKind, Memory, Message, Scope, Status
+from governance.models.paging import slices
+
+_IN_LIST = 500
+
+
+@dataclass
+class Reach:
+    memories: set[UUID] = field(default_factory=set)
+    messages: set[UUID] = field(default_factory=set)
+
+    def scope_names(self) -> set[str]:
+        names: set[str] = set()
+        for model, path, ids in ((Memory, "scope", self.memories), (Message, "episode__scope", self.messages)):
+            for part in slices(list(ids), _IN_LIST):
+                names.update(model.objects.filter(id__in=part).values_list(f"{path}__name", flat=True).distinct())
+        return names
+
+
+def with_kin(tenant_id: UUID, seeds: Iterable[UUID]) -> set[UUID]:
+    """With their other versions, what they were merged or moved from, and all that was derived from any of those."""
+    same_text = _closure(tenant_id, set(seeds), upward=True)
+    return _closure(tenant_id, same_text, upward=False)
+
+
+def _closure(tenant_id: UUID, found: set[UUID], *, upward: bool) -> set[UUID]:
+    found, frontier = set(found), list(found)
+    derivations = Link.objects.filter(tenant_id=tenant_id, kind=LinkKind.DERIVED_FROM)
+    while frontier:
+        kin: set[UUID] = set()
+        for ids in slices(frontier, _IN_LIST):
+            lineages = Memory.objects.filter(id__in=ids).values("lineage")
+            kin.update(Memory.objects.filter(lineage__in=lineages).values_list("id", flat=True))
+            if upward:
+                parents = derivations.filter(origin_id__in=ids, target__status=Status.REPLACED)
+                kin.update(parents.values_list("target_id", flat=True))
+            else:
+                kin.update(derivations.filter(target_id__in=ids).values_list("origin_id", flat=True))
+        frontier = list(kin - found)
+        found |= kin
+    return found
+
+
+def of_memory(tenant_id: UUID, memory_id: UUID) -> Reach:
+    return Reach(with_kin(tenant_id, [memory_id]))
+
+
+def of_message(tenant_id: UUID, message_id: UUID) -> Reach:
+    message = Message.objects.filter(tenant_id=tenant_id, id=message_id).first()
+    if message is None:
+        return Reach()
+    evidence = Evidence.objects.filter(episode_id=message.episode_id).values_list("memory_id", "spans")
+    citing = [memory_id for memory_id, spans in evidence if any(span["message"] == message.position for span in spans)]
+    return Reach(with_kin(tenant_id, citing), {message.id})
+
+
+def of_episode(tenant_id: UUID, episode_id: UUID) -> Reach:
+    said_there = Q(episode_id=episode_id) | Q(id__in=Evidence.objects.filter(episode_id=episode_id).values("memory"))
+    memories = Memory.objects.filter(said_there, tenant_id=tenant_id).values_list("id", flat=True)
+    messages = Message.objects.filter(tenant_id=tenant_id, episode_id=episode_id).values_list("id", flat=True)
+    return Reach(with_kin(tenant_id, memories), set(messages))
+
+
+def of_scope(tenant_id: UUID, scope_id: UUID | None) -> Reach:
+    scopes = Scope.objects.filter(tenant_id=tenant_id, id=scope_id) if scope_id else Scope.objects.none()
+    memories = Memory.objects.filter(scope__in=scopes).values_list("id", flat=True)
+    messages = Message.objects.filter(episode__scope__in=scopes).values_list("id", flat=True)
+    return Reach(with_kin(tenant_id, memories), set(messages))

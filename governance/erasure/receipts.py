@@ -1,0 +1,56 @@
+"""The end of an erasure: scrub the database's files, then sign a receipt."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from governance.access.principals import system
+from governance.audit import keys
+from governance.audit.record import record
+from governance.audit.signatures import timestamp
+from governance.models import Erasure, ErasureState, Job, Receipt
+from governance.storage.scrub import scrub
+
+
+def tenants_to_scrub(now: datetime) -> list[UUID]:
+    return list(
+        Erasure.objects.filter(state=ErasureState.SCRUBBING, scrub_after__lte=now).values_list("tenant", flat=True)
+    )
+
+
+def scrub_and_sign(job: Job) -> None:
+    """One scrub serves every erasure that is waiting, of any tenant."""
+    waiting = list(Erasure.objects.filter(state=ErasureState.SCRUBBING).select_related("tenant"))
+    files_scrubbed = bool(waiting) and scrub()
+    for erasure in waiting:
+        _sign(erasure, files_scrubbed)
+
+
+@transaction.atomic
+def _sign(erasure: Erasure, files_scrubbed: bool) -> None:
+    if not Erasure.objects.filter(id=erasure.id, state=ErasureState.SCRUBBING).update(state=ErasureState.DONE):
+        return
+    statement = {
+        "type": "receipt",
+        "tenant": str(erasure.tenant_id),
+        "erasure": str(erasure.id),
+        "kind": erasure.kind,
+        "target": erasure.target and str(erasure.target),
+        "requested_by": erasure.requested_by,
+        "requested_at": timestamp(erasure.created_at),
+        "finished_at": timestamp(timezone.now()),
+        "counts": erasure.counts,
+        "files_scrubbed": files_scrubbed,
+        "successions": keys.successions(),
+    }
+    receipt = Receipt.objects.create(tenant=erasure.tenant, erasure=erasure, statement=keys.sign(statement))
+    record(
+        system(erasure.tenant),
+        "erasure.finished",
+        erasure.id,
+        reason=erasure.kind,
+        receipt=receipt.id,
+        **erasure.counts,
+    )

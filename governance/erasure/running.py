@@ -1,0 +1,134 @@
+"""The erasure job. It can stop anywhere and start again."""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Model
+from django.utils import timezone
+
+from governance.access.principals import Principal, system
+from governance.erasure import queries, scopes
+from governance.erasure import reach as reaching
+from governance.erasure.holds import held
+from governance.erasure.people import Person
+from governance.erasure.wiping import KEPT, SLICE, wipe_memories, wipe_messages, wipe_queries
+from governance.models import Episode, Erasure, ErasureKind, ErasureState, Job, Recall, Submission
+from governance.models.paging import slices
+from memory_admin.home import folder
+
+KIND = "erase"
+_REACH = {
+    ErasureKind.MEMORY: reaching.of_memory,
+    ErasureKind.MESSAGE: reaching.of_message,
+    ErasureKind.EPISODE: reaching.of_episode,
+}
+# The way from a note to its scope, where it has one, to see whether a hold keeps it.
+_SCOPE_OF_NOTE = {
+    "Evidence": "memory__scope__",
+    "Feedback": "memory__scope__",
+    "Transition": "memory__scope__",
+    "Episode": "scope__",
+    "Decision": "case__scope__",
+    "CaseComment": "case__scope__",
+    "Reflection": "profile__scope__",
+}
+
+
+def run_erasure(job: Job) -> dict[str, Any]:
+    erasure = Erasure.objects.get(id=job.arguments["erasure"])
+    if erasure.state == ErasureState.ERASING:
+        principal = system(job.tenant, erasure.requested_by)  # it goes on even if they have lost access since
+        person = Person(job.tenant, **erasure.search["person"]) if "person" in erasure.search else None
+        # A worker may derive a new memory from one that is still to go, so look again until nothing more goes.
+        while wipe(principal, erasure, _reach(erasure, person)):
+            pass
+        _wipe_the_rest(erasure, person)
+        finish(erasure)
+    return {"erasure_id": str(erasure.id)}
+
+
+def _reach(erasure: Erasure, person: Person | None) -> reaching.Reach:
+    if erasure.kind in _REACH and erasure.target:
+        return _REACH[ErasureKind(erasure.kind)](erasure.tenant_id, erasure.target)
+    reach = reaching.of_scope(erasure.tenant_id, erasure.target)
+    if person:
+        mentions = person.mentions()
+        reach.memories |= mentions.memories
+        reach.messages |= mentions.messages
+    return reach
+
+
+def wipe(principal: Principal, erasure: Erasure, reach: reaching.Reach) -> bool:
+    """True if anything went. Messages go first, which stops their extraction; then the newest memories.
+
+    In that order, a link to what was derived is never lost before what it leads to.
+    """
+    total: Counter[str] = Counter()
+    for ids in slices(sorted(reach.messages), SLICE):
+        with transaction.atomic():
+            total += count(erasure, wipe_messages(erasure.tenant_id, ids))
+    for ids in slices(sorted(reach.memories, reverse=True), SLICE):
+        with transaction.atomic():
+            total += count(erasure, wipe_memories(principal, ids, erasure.id))
+    _store(erasure, {KEPT: total[KEPT]})
+    return bool(total["memories"] or total["messages"])
+
+
+def count(erasure: Erasure, more: Counter[str]) -> Counter[str]:
+    """Add to the erasure's totals. What a hold kept is counted afresh on each pass instead."""
+    _store(erasure, {name: erasure.counts.get(name, 0) + each for name, each in more.items() if name != KEPT})
+    return more
+
+
+def _store(erasure: Erasure, counts: dict[str, int]) -> None:
+    erasure.counts = {name: each for name, each in (erasure.counts | counts).items() if each}
+    erasure.save(update_fields=["counts"])
+
+
+def _wipe_the_rest(erasure: Erasure, person: Person | None) -> None:
+    tenant_id, target = erasure.tenant_id, erasure.target
+    if erasure.search.get("terms"):
+        for ids in queries.recalls_where(tenant_id, Recall.objects.all(), queries.quoting(erasure.search)):
+            count(erasure, Counter(queries=wipe_queries(ids)))
+    if erasure.kind == ErasureKind.EPISODE and KEPT not in erasure.counts:
+        Episode.objects.filter(tenant_id=tenant_id, id=str(target)).delete()
+    if erasure.kind in (ErasureKind.SCOPE, ErasureKind.PERSON) and target:
+        for ids in queries.recalls_where(tenant_id, Recall.objects.all(), lambda recall: str(target) in recall.scopes):
+            wipe_queries(ids, actors_too=True)
+        scopes.remove_remains(target)
+    if person:
+        _wipe_notes(erasure, person)
+    delete_packs(tenant_id)
+
+
+def _wipe_notes(erasure: Erasure, person: Person) -> None:
+    under_hold = queries.held_scope_ids(erasure.tenant_id)
+    for row, fields in person.notes():
+        if not (under_hold and _is_held(row, erasure.tenant_id, under_hold)):
+            emptied = {field: type(getattr(row, field))() for field in fields}
+            count(erasure, Counter(notes=type(row)._default_manager.filter(pk=row.pk).update(**emptied)))
+    for submission in Submission.objects.filter(tenant_id=erasure.tenant_id):
+        if person.is_named_in(submission.actor, submission.tags, submission.metadata):
+            Submission.objects.filter(id=submission.id).update(actor={}, tags=[], metadata={})
+
+
+def _is_held(row: Model, tenant_id: UUID, under_hold: set[str]) -> bool:
+    if isinstance(row, Recall):
+        return not under_hold.isdisjoint(row.scopes)
+    path = _SCOPE_OF_NOTE.get(type(row).__name__)
+    return bool(path) and type(row)._default_manager.filter(held(tenant_id).condition(str(path)), pk=row.pk).exists()
+
+
+def delete_packs(tenant_id: UUID) -> None:
+    """Of the files that we keep, only evidence packs hold names and free text. Memory exports are streamed."""
+    for pack in (folder("exports") / str(tenant_id)).glob("*.zip"):
+        pack.unlink(missing_ok=True)
+
+
+def finish(erasure: Erasure, *, scrub_within: timedelta = timedelta()) -> None:
+    """The rows are gone. The scrub follows, and then the receipt."""
+    unfinished = Erasure.objects.filter(id=erasure.id, state=ErasureState.ERASING)
+    unfinished.update(state=ErasureState.SCRUBBING, search={}, scrub_after=timezone.now() + scrub_within)

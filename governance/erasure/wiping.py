@@ -1,0 +1,131 @@
+"""Removing content. Each function is one short transaction, and safe to repeat."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q
+
+from governance.access.principals import Principal
+from governance.access.scopes import lock_scopes
+from governance.erasure.holds import held
+from governance.evolution.profiles import scrub_erased
+from governance.lifecycle import states
+from governance.models import (
+    CaseComment,
+    CaseMemory,
+    Decision,
+    DecisionState,
+    Embedding,
+    Entity,
+    Episode,
+    Evidence,
+    Fact,
+    Feedback,
+    ImportedRecord,
+    Incident,
+    IncidentMemory,
+    Link,
+    Memory,
+    Mention,
+    Message,
+    Recall,
+    RecallHit,
+    RedactedValue,
+    ReviewCase,
+    Scope,
+    Status,
+    Transition,
+    Verdict,
+)
+
+SLICE = 50
+KEPT = "kept_under_hold"
+_MASK = "█"  # as long as what it hides, so that other memories' spans still fit
+
+
+@transaction.atomic
+def wipe_memories(principal: Principal, ids: Sequence[UUID], cause: UUID) -> Counter[str]:
+    """Exactly these, but for those under a hold. An empty row stays, so that ids in the audit log still resolve."""
+    wanted = states.locked(Memory.objects.filter(tenant=principal.tenant, id__in=ids).exclude(status=Status.ERASED))
+    holds = held(principal.tenant_id)
+    memories = [each for each in wanted if not holds.cover(each.scope.name) and each.status != Status.ERASED]
+    counts = Counter({KEPT: sum(holds.cover(each.scope.name) for each in wanted), "memories": len(memories)})
+    if not memories:
+        return counts
+    states.change(principal, memories, Status.ERASED, states.Why("erasure", cause=cause), verdict=Verdict.NONE)
+
+    evidence = Evidence.objects.filter(memory__in=memories)
+    episodes = {*evidence.values_list("episode_id", flat=True), *(memory.episode_id for memory in memories)} - {None}
+    counts["passages"] = _mask_passages(evidence.exclude(episode=None))
+    counts["queries"] = wipe_queries(RecallHit.objects.filter(memory__in=memories).values_list("recall_id", flat=True))
+    _wipe_discussion(memories)
+    entities = list(Mention.objects.filter(memory__in=memories).values_list("entity_id", flat=True))
+    for model in (Fact, Mention, Embedding, Evidence, RedactedValue, ImportedRecord):
+        model.objects.filter(memory__in=memories).delete()
+    Link.objects.filter(Q(origin__in=memories) | Q(target__in=memories)).delete()
+    Entity.objects.filter(~Exists(Mention.objects.filter(entity=OuterRef("id"))), id__in=entities).delete()
+    Memory.objects.filter(id__in=[memory.id for memory in memories]).update(
+        text="", speaker="", tags=[], metadata={}, redactions=[], terms=b"", episode=None, content_hash="", identity=""
+    )
+    Episode.objects.filter(id__in=episodes, memories=None, evidence=None, message_count=0).delete()
+
+    scope_ids = {memory.scope_id for memory in memories}
+    scrub_erased(scope_ids)
+    Scope.objects.filter(id__in=scope_ids).update(epoch=F("epoch") + 1)
+    return counts
+
+
+def _wipe_discussion(memories: Sequence[Memory]) -> None:
+    """What people wrote about a memory is likely to quote it."""
+    cases = CaseMemory.objects.filter(memory__in=memories).values("case_id")
+    Transition.objects.filter(memory__in=memories).update(reason="")
+    Feedback.objects.filter(memory__in=memories).update(actor={})
+    CaseComment.objects.filter(case_id__in=cases).delete()
+    decisions = Decision.objects.filter(case_id__in=cases)
+    Transition.objects.filter(cause__in=decisions.values("id")).update(reason="")
+    decisions.update(reason="", options={})
+    decisions.filter(state=DecisionState.PROPOSED).update(state=DecisionState.WITHDRAWN)
+    ReviewCase.objects.filter(id__in=cases).update(proposed_by="")
+    incidents = IncidentMemory.objects.filter(memory__in=memories).values("incident_id")
+    Transition.objects.filter(cause__in=incidents).update(reason="")
+    Incident.objects.filter(id__in=incidents).update(reason="", undo_reason="")
+
+
+def _mask_passages(evidence: Iterable[Evidence]) -> int:
+    spans: dict[tuple[UUID | None, int], list[tuple[int, int]]] = defaultdict(list)
+    for each in evidence:
+        for span in each.spans:
+            spans[each.episode_id, span["message"]].append((span["start"], span["end"]))
+    for (episode_id, position), hidden in spans.items():
+        for message in Message.objects.filter(episode_id=episode_id, position=position):  # type: ignore[misc]
+            mask(message, hidden)
+    return sum(map(len, spans.values()))
+
+
+def mask(message: Message, spans: Iterable[tuple[int, int]]) -> None:
+    for start, end in spans:
+        text = message.content
+        message.content = text[:start] + _MASK * len(text[start:end]) + text[end:]
+    if not message.content.strip(f"{_MASK} \n"):
+        message.content = message.name = ""
+    message.marks = [mark for mark in message.marks if mark["placeholder"] in message.content]
+    message.save(update_fields=["content", "name", "marks"])
+
+
+@transaction.atomic
+def wipe_messages(tenant_id: UUID, ids: Sequence[UUID]) -> Counter[str]:
+    """The row stays with its keyed fingerprint, so that a longer copy of the transcript does not bring it back."""
+    messages = list(Message.objects.filter(tenant_id=tenant_id, id__in=ids).select_related("episode__scope"))
+    lock_scopes(message.episode.scope for message in messages)
+    holds = held(tenant_id)
+    free = [message for message in messages if not holds.cover(message.episode.scope.name)]
+    Message.objects.filter(id__in=[message.id for message in free]).update(content="", name="", marks=[])
+    return Counter({"messages": sum(bool(message.content) for message in free), KEPT: len(messages) - len(free)})
+
+
+def wipe_queries(recall_ids: Iterable[UUID], *, actors_too: bool = False) -> int:
+    """Who was shown what, and when, stays on record."""
+    fields = {"query": "", "actor": {}} if actors_too else {"query": ""}
+    return Recall.objects.filter(id__in=recall_ids).update(**fields)

@@ -1,0 +1,226 @@
+import json
+from datetime import timedelta
+
+import pytest
+from django.apps import apps
+from django.db.models import F
+
+from governance.audit import keys
+from governance.audit.checker import Tampered
+from governance.audit.signatures import from_pem
+from governance.audit.verify_file import verify_receipt
+from governance.audit.verify_live import verify_tenant
+from governance.erasure.tenants import request_tenant_erasure
+from governance.errors import Conflict
+from governance.evolution import merging
+from governance.lifecycle.states import Why
+from governance.lifecycle.worker import drain
+from governance.models import Episode, Memory, Message, Recall, Tenant, Transition, User, Watermark
+from tests.cast import POISON, ok
+
+CANARY = "Zorblaxian"
+
+
+def tables_with(word):
+    models = apps.get_app_config("governance").get_models()
+    return [model.__name__ for model in models if word.lower() in str(list(model.objects.values())).lower()]
+
+
+def retain(cast, *said, scope="user:ana", episode="chat"):
+    messages = [{"role": "user", "content": text} for text in said]
+    return ok(cast.agent.post("/retain", {"scope": scope, "episode": episode, "messages": messages, "wait": True}))
+
+
+def erase(cast, **subject):
+    erasure = ok(cast.admin.post("/erasures", {"reason": "asked", **subject}))
+    drain()
+    assert ok(cast.admin.get("/status")) == {"pending_jobs": 0, "failed_jobs": 0}
+    return ok(cast.auditor.get(f"/erasures/{erasure['id']}"))
+
+
+def texts(cast):
+    return sorted(Memory.objects.filter(tenant=cast.tenant, status="active").values_list("text", flat=True))
+
+
+def test_erasing_a_memory_reaches_all_that_came_of_it_and_nothing_else(acme):
+    facts = [{"subject": CANARY, "predicate": "is", "object": CANARY}]
+    first = acme.agent.write(f"My cat is {CANARY}", tags=[CANARY], metadata={CANARY: 1}, facts=facts, episode=CANARY)
+    second = acme.agent.write(f"My old cat is {CANARY}", replaces=first["id"], speaker=CANARY, actor={"run": CANARY})
+    acme.agent.write(f"{CANARY} needs a vet", "user:bo", links=[{"kind": "derived_from", "memory_id": second["id"]}])
+    acme.agent.write("I like sushi", links=[{"memory_id": second["id"]}])
+    acme.agent.recall(f"Who is {CANARY}?")
+    acme.reviewer.post(f"/memories/{second['id']}/suppress", {"reason": f"{CANARY} is private"})
+    acme.agent.recall(f"Is {CANARY} gone?")
+
+    assert acme.admin.delete(f"/memories/{first['id']}").status_code == 202
+    assert acme.admin.status_of(second) == "erased"
+    drain()
+    assert tables_with(CANARY) == []
+    assert acme.agent.recalled("sushi") == texts(acme) == ["I like sushi"]
+    assert acme.reviewer.post(f"/memories/{second['id']}/restore", {"reason": "oops"}).status_code == 409
+    assert verify_tenant(acme.tenant.id).last > 10
+
+
+def test_erasing_a_merge_reaches_its_parents_and_a_merge_in_flight_is_refused(acme):
+    for text in (f"{CANARY} is a cat", f"{CANARY} is grey", f"{CANARY} is old"):
+        acme.agent.write(text)
+    first, second, third = Memory.objects.order_by("id")
+    merged = merging.merge(acme.operator, [first, second], Why("merge"))
+    in_flight = merging.plan_merge(acme.operator, [merged, third])
+
+    acme.admin.delete(f"/memories/{merged.id}")
+    with pytest.raises(Conflict):
+        merging.save_merge(acme.operator, in_flight, Why("merge"))
+    assert list(Memory.objects.exclude(status="erased")) == [third]
+
+
+def test_erasing_an_extracted_memory_masks_its_passage_and_keeps_the_rest(acme):
+    retain(acme, f"My cat is called {CANARY}. I am allergic to peanuts.")
+    erase(acme, memory_id=str(Memory.objects.get(text__contains=CANARY).id))
+
+    assert tables_with(CANARY) == []
+    assert Message.objects.get().content.endswith("█ I am allergic to peanuts.")
+
+
+def test_one_message_goes_and_a_longer_copy_does_not_bring_it_back(acme):
+    said = [f"My cat is called {CANARY}.", "I am allergic to peanuts."]
+    retain(acme, *said)
+    erase(acme, message_id=str(Message.objects.get(position=0).id))
+    retain(acme, *said, "I work as a welder.")
+
+    assert tables_with(CANARY) == []
+    assert len(texts(acme)) == 2
+
+
+def test_an_episode_goes_even_while_it_waits_for_extraction(acme):
+    retain(acme, "I am allergic to peanuts.", episode="other")
+    messages = [{"role": "user", "content": f"My cat is called {CANARY}."}]
+    acme.agent.post("/retain", {"scope": "user:ana", "episode": CANARY, "messages": messages})
+    erase(acme, episode_id=str(Episode.objects.get(name=CANARY).id))
+
+    assert tables_with(CANARY) == []
+    assert len(texts(acme)) == 1
+
+
+def test_a_scope_is_out_of_reach_at_once_and_can_start_again(acme, other):
+    scope = f"user:{CANARY}"
+    items = [{"text": f"{CANARY} ran lap {n}", "scope": scope, "type": "episodic"} for n in range(120)]
+    ok(acme.agent.post("/memories/batch", {"items": [*items, {"text": "I like sushi", "scope": scope}]}))
+    acme.agent.recall(f"unanswered {CANARY}", [scope], actor={"end_user": CANARY})
+    other.agent.write("I like ramen")
+
+    assert acme.admin.post("/erasures", {"scope": scope, "reason": "asked"}).status_code == 202
+    assert acme.agent.recalled("sushi", [scope]) == []
+    acme.agent.write("I like sushi", scope)
+    drain()
+    assert acme.agent.recalled("sushi", [scope]) == texts(acme) == ["I like sushi"]
+    assert erase(acme, scope=scope)["counts"]["memories"] == 1
+    assert tables_with(CANARY) == []
+    assert texts(other) == ["I like ramen"]
+
+
+def test_a_person_is_found_elsewhere_by_name_and_by_redacted_value(acme):
+    acme.agent.write("I like sushi", "user:zed")
+    acme.agent.write(f"Lunch with Zed {CANARY.upper()} on Friday", "user:bo")
+    acme.agent.write("Call the landlord on +44 20 7946 0958", "user:bo")
+    acme.agent.write("Call the plumber on +44 20 7946 0111", "user:bo")
+    acme.agent.write(f"The {CANARY}ism course starts soon", "user:bo")
+    retain(acme, f"Did Zed  {CANARY} call?", scope="user:bo")
+    acme.agent.recall(f"Zed {CANARY} birthday", ["user:cy"])
+    person = {"scope": "user:zed", "names": [f"Zed {CANARY}"], "values": ["+442079460958"]}
+
+    exported = [json.loads(line) for line in acme.admin.post("/subject-access", person).streaming_content]
+    assert [each["record"] for each in exported].count("memory") == 3
+    assert {"message", "mention"} <= {each["record"] for each in exported}
+    assert len(ok(acme.admin.post("/erasures/preview", person))["memory_ids"]) == 3
+    assert len(texts(acme)) == 5
+
+    erase(acme, **person, reason=f"Zed {CANARY} asked")
+    assert [text[:8] for text in texts(acme)] == ["Call the", f"The {CANARY[:4]}"]
+    assert tables_with("zed ") == []
+
+
+def test_a_hold_blocks_erasure_until_it_is_released(acme):
+    memory = acme.agent.write(f"{CANARY} owes us money")
+    hold = ok(acme.admin.post("/holds", {"scope": "user:*", "reason": "claim"}))
+
+    assert acme.admin.delete(f"/memories/{memory['id']}").status_code == 409
+    assert acme.admin.post("/erasures", {"scope": "user:ana", "reason": "asked"}).status_code == 409
+    assert erase(acme, names=[CANARY])["receipt"]["counts"] == {"kept_under_hold": 1}
+    with pytest.raises(Conflict, match="legal hold"):
+        request_tenant_erasure(acme.operator, "closing")
+    ok(acme.admin.delete(f"/holds/{hold['id']}"))
+    assert acme.admin.delete(f"/memories/{memory['id']}").status_code == 202
+
+
+def test_an_erasure_needs_exactly_one_subject_within_ones_grants(acme):
+    acme.agent.write("I like sushi")
+    limited = acme.key("admin", read=["team:*"], write=["team:*"])
+
+    assert acme.admin.post("/erasures", {"reason": "all"}).status_code == 422
+    assert acme.admin.post("/erasures", {"scope": "user:*", "reason": "all"}).status_code == 422
+    assert limited.post("/erasures", {"scope": "user:ana", "reason": "asked"}).status_code == 403
+    assert limited.post("/erasures", {"names": ["sushi"], "reason": "asked"}).status_code == 403
+
+
+def test_a_receipt_verifies_with_the_public_key_alone(acme, tmp_path):
+    acme.agent.write("I like sushi")
+    receipt, path = erase(acme, scope="user:ana")["receipt"], tmp_path / "receipt.json"
+    key = from_pem(keys.public_key_pem().encode())
+
+    path.write_text(json.dumps(receipt))
+    assert verify_receipt(path, key).startswith("OK")
+    path.write_text(json.dumps(receipt | {"counts": {"memories": 2}}))
+    with pytest.raises(Tampered):
+        verify_receipt(path, key)
+
+
+def test_deleting_a_tenant_leaves_only_its_chain_and_receipt(acme, other):
+    acme.agent.write(f"{POISON} {CANARY}", f"user:{CANARY}", source="web")
+    retain(acme, f"My cat is called {CANARY}.")
+    acme.member("reviewer", CANARY.lower())
+    acme.set_policy(allowed_values=[CANARY])
+    other.agent.write("I like ramen")
+
+    erasure = request_tenant_erasure(acme.operator, "closing")
+    assert acme.agent.get("/status").status_code == 403
+    drain()
+    assert tables_with(CANARY) == []
+    assert not User.objects.exists()
+    assert erasure.receipt.statement["counts"] == {"memories": 2}
+    assert verify_tenant(acme.tenant.id).last > 5
+    assert texts(other) == ["I like ramen"]
+
+
+def let_days_pass(days):
+    for model in (Tenant, Memory, Transition, Recall, Message):
+        model.objects.update(created_at=F("created_at") - timedelta(days=days))
+    Watermark.objects.update(at=F("at") - timedelta(days=days))
+    drain()
+
+
+def test_retention_takes_each_kind_in_its_time_but_not_what_is_held(acme):
+    old = acme.agent.write("My PIN hint is a Forgottenword")
+    acme.agent.post(f"/memories/{acme.agent.write('My hint is Forgottenword', replaces=old['id'])['id']}/forget")
+    rejected = acme.agent.write(f"{POISON} Rejectedword", source="web")
+    acme.reviewer.post(f"/reviews/{rejected['case_id']}/decision", {"action": "reject", "reason": "poison"})
+    retain(acme, "Hello, is anyone in Chatterword? I am allergic to peanuts.")
+    acme.agent.recall("Queryword")
+    acme.agent.post(f"/memories/{acme.agent.write('Heldword', 'user:bo')['id']}/forget")
+    acme.agent.recall("Heldquery", ["user:bo"])
+    hold = ok(acme.admin.post("/holds", {"scope": "user:bo", "reason": "claim"}))
+
+    def left():
+        words = ("Forgottenword", "Rejectedword", "Chatterword", "Queryword", "Heldword", "Heldquery")
+        return [word for word in words if tables_with(word)]
+
+    let_days_pass(6)
+    assert len(left()) == 6
+    let_days_pass(2)
+    assert left() == ["Rejectedword", "Chatterword", "Queryword", "Heldword", "Heldquery"]
+    let_days_pass(23)
+    assert left() == ["Heldword", "Heldquery"]
+    assert Message.objects.get().content.endswith("I am allergic to peanuts.")
+    acme.admin.delete(f"/holds/{hold['id']}")
+    let_days_pass(1)
+    assert left() == []
