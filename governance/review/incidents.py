@@ -34,7 +34,7 @@ from governance.review.writers import find_key
 
 SUPPRESSED, UNDONE = "incident", "incident_undone"  # the codes of its transitions
 
-_SLICE = 100
+_SLICE = 200
 _PAUSE_SECONDS = 0.025  # SQLite has no queue for its lock: those who wait must find it free when they look
 _STALLED_AFTER = timedelta(seconds=10)
 _UNFINISHED = (IncidentState.SUPPRESSING, IncidentState.UNDOING)
@@ -217,14 +217,15 @@ def _restore(incident: Incident, members: list[IncidentMemory], memories: list[M
     others = IncidentMemory.objects.filter(memory_id__in=ids, incident__state__in=IN_FORCE)
     claimed = set(others.values_list("memory_id", "transition"))
     waiting = set(others.filter(effect=Effect.WAITING).values_list("memory_id", flat=True))
-    acting, why = system(incident.tenant, incident.undone_by), states.Why(UNDONE, cause=incident.id)
+    returning = []
     for member, memory in zip(members, memories, strict=True):
         wanted_elsewhere = (memory.id, member.transition) in claimed or memory.id in waiting
         if steps.get(memory.id) == member.transition and not wanted_elsewhere:
-            states.restore(acting, memory, why)
+            returning.append(memory)
             member.effect = Effect.RESTORED
         else:
             member.effect = Effect.KEPT
+    states.restore_all(system(incident.tenant, incident.undone_by), returning, states.Why(UNDONE, cause=incident.id))
 
 
 def _stalled(now: datetime) -> QuerySet[Incident]:

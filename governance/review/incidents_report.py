@@ -1,18 +1,66 @@
-"""An incident's whole record, to hand to someone outside the console."""
+"""How far an incident reaches: a preview, and the whole record to hand to someone outside the console."""
 
 from collections import defaultdict
+from dataclasses import dataclass
+from heapq import nlargest
 from itertools import islice
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance.access.principals import Principal, labels
 from governance.audit.record import record
-from governance.models import Incident, Recall, RecallHit
-from governance.review.exposure import Showing, audience, showings
+from governance.models import Incident, Memory, Recall, RecallHit
+from governance.recall.browse import record_view
+from governance.review.exposure import Audience, Showing, audience, recall_ids_of, showings
+from governance.review.incidents_match import SUPPRESSIBLE, Match, reach_of
 
 _CHUNK = 200
+_LISTED = 25
+_SUMMARISED = 400
+
+
+@dataclass(frozen=True)
+class Exposure:
+    recall_count: int
+    summarised: int  # how many of the latest recalls the audience is drawn from
+    audience: list[Audience]
+
+
+@dataclass(frozen=True)
+class Preview:
+    criteria: dict[str, Any]
+    matched: list[Memory]  # the newest
+    derived: list[Memory]
+    matched_count: int
+    derived_count: int
+    suppressible: int
+    exposure: Exposure
+
+
+def preview(principal: Principal, match: Match) -> Preview:
+    reach = reach_of(principal, match)
+    statuses = reach.statuses
+    listed = [*nlargest(_LISTED, reach.matched), *nlargest(_LISTED, reach.derived)]
+    memories = list(Memory.objects.filter(id__in=listed).select_related("scope").order_by("-id"))
+    record_view(principal, listed)
+    return Preview(
+        reach.criteria,
+        matched=[memory for memory in memories if memory.id in reach.matched],
+        derived=[memory for memory in memories if memory.id in reach.derived],
+        matched_count=len(reach.matched),
+        derived_count=len(reach.derived),
+        suppressible=sum(status in SUPPRESSIBLE for status in statuses.values()),
+        exposure=exposure_of(principal, recall_ids_of(statuses)),
+    )
+
+
+def exposure_of(principal: Principal, recall_ids: list[UUID]) -> Exposure:
+    """Of recalls given oldest first."""
+    latest = recall_ids[-_SUMMARISED:]
+    return Exposure(len(recall_ids), len(latest), audience(showings_by_id(principal, latest)))
 
 
 def summary(incident: Incident) -> dict[str, Any]:
@@ -41,7 +89,7 @@ def report(principal: Principal, incident: Incident) -> dict[str, Any]:
     }
 
 
-def hits_of(incident: Incident) -> Any:
+def hits_of(incident: Incident) -> QuerySet[RecallHit]:
     return RecallHit.objects.filter(memory__in=incident.members.values("memory_id"))
 
 

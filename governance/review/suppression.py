@@ -110,8 +110,8 @@ def _tenants_with_lapsed(now: datetime) -> Iterable[UUID]:
 def _restore_lapsed(job: Job) -> Again | None:
     lapsed = _lapsed(timezone.now()).filter(tenant=job.tenant)
     ids = [memory.id for memory in states.locked(lapsed[:_SLICE])]
-    for memory in lapsed.filter(id__in=ids):  # asked again under the lock
-        states.restore(system(job.tenant), memory, states.Why("suppression_ended"))
+    still_lapsed = lapsed.filter(id__in=ids)  # asked again under the lock
+    states.restore_all(system(job.tenant), still_lapsed, states.Why("suppression_ended"))
     return AGAIN if len(ids) == _SLICE else None
 
 
