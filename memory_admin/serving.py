@@ -11,7 +11,7 @@ import click
 
 from governance.errors import Unavailable
 from memory_admin.startup import open_database, warm_up
-from memory_admin.supervisor import stop_with_supervisor, supervise
+from memory_admin.supervisor import become_supervisor, stop_with_supervisor
 
 _WEB_THREADS = 8
 _MOST_CONNECTIONS = 1024
@@ -32,11 +32,20 @@ def check_port(host: str, port: int) -> None:
 
 def serve(host: str, port: int) -> None:
     check_port(host, port)
+    click.echo("Loading the local models. The first start downloads about 400 MB.", err=True)
     warm_up()
+    _announce(host, port)
+    become_supervisor([["web", "--host", host, "--port", str(port)], ["worker"], ["scheduler"]])
+
+
+def _announce(host: str, port: int) -> None:
+    from governance.access.first_run import first_run_link
+
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    url = os.environ.setdefault("MEMORY_ADMIN_PUBLIC_URL", f"http://{shown}:{port}")
+    url = os.environ.setdefault("MEMORY_ADMIN_PUBLIC_URL", f"http://{shown}:{port}").rstrip("/")
     click.echo(f"Console:   {url}")
-    supervise([["web", "--host", host, "--port", str(port)], ["worker"], ["scheduler"]])
+    if link := first_run_link(url):
+        click.echo(f"First admin: {link}")
 
 
 def run_web(host: str, port: int, processes: int) -> None:
@@ -44,7 +53,7 @@ def run_web(host: str, port: int, processes: int) -> None:
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
-    stop_with_supervisor()
+    supervised = stop_with_supervisor()
     check_port(host, port)
     if processes > 1:
         counters = tempfile.TemporaryDirectory(prefix="memory-admin-metrics-")  # removed when this function ends
@@ -52,7 +61,9 @@ def run_web(host: str, port: int, processes: int) -> None:
     open_database()
     from governance.storage.servers import close_pool
 
-    close_pool()  # the web processes are forked, and must not share connections
+    if not supervised:
+        _announce(host, port)
+    close_pool()  # the web processes open their own
     Granian(
         "memory_admin.wsgi:application",
         address=socket.getaddrinfo(host, port)[0][4][0],  # type: ignore[arg-type]

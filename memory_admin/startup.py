@@ -34,7 +34,9 @@ def open_database() -> None:
 
 
 def warm_up() -> None:
-    """Load the embedder, downloading it the first time."""
+    """Load the models that a write needs, downloading them the first time."""
+    from governance.formation import screen
     from governance.inference.embedder import default_encoder
 
     default_encoder().encode("ready")
+    screen.warm_up()

@@ -1,19 +1,24 @@
 """Keeping subcommands running, and stopping them together."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
-
-import click
+from typing import NoReturn
 
 _SUPERVISED = "MEMORY_ADMIN_SUPERVISED"
 _SECONDS_TO_STOP = 8
 
 
-def supervise(commands: list[list[str]]) -> None:
+def become_supervisor(commands: list[list[str]]) -> NoReturn:
+    """Replace this process with a small one, so that it does not hold Django and the models for nothing."""
+    os.execv(sys.executable, [sys.executable, "-P", "-m", __name__, json.dumps(commands)])
+
+
+def _supervise(commands: list[list[str]]) -> None:
     """Until Ctrl-C or SIGTERM. A child that ends is started again."""
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -22,7 +27,7 @@ def supervise(commands: list[list[str]]) -> None:
     while not stopping.wait(1):
         for index, child in enumerate(children):
             if child.poll() is not None:
-                click.echo(f"The {commands[index][0]} process ended ({child.returncode}); restarting it.", err=True)
+                print(f"The {commands[index][0]} process ended ({child.returncode}); restarting it.", file=sys.stderr)
                 children[index] = _start(commands[index])
     _stop(children)
 
@@ -44,12 +49,17 @@ def _stop(children: "list[subprocess.Popen[bytes]]") -> None:
             child.wait()
 
 
-def stop_with_supervisor() -> None:
-    """In a child: end when the supervisor does, even if that was killed. Its end closes our standard input."""
+def stop_with_supervisor() -> bool:
+    """End when the supervisor does, even if it was killed, which closes our standard input. False if there is none."""
 
     def watch() -> None:
         os.read(0, 1)
         os.kill(os.getpid(), signal.SIGTERM)
 
-    if os.environ.pop(_SUPERVISED, None):
+    if supervised := bool(os.environ.pop(_SUPERVISED, None)):
         threading.Thread(target=watch, daemon=True).start()
+    return supervised
+
+
+if __name__ == "__main__":
+    _supervise(json.loads(sys.argv[1]))

@@ -11,12 +11,24 @@ from django.utils import timezone
 
 from governance.access.principals import Principal
 from governance.access.redacting import redact, redact_actor, redactor_of
+from governance.inference.reranker import rerank_scores
 from governance.inference.vectors import embed
 from governance.models import Recall, Scope
 from governance.recall.answers import Hit, confirmed, readable_scopes, record_answer
 from governance.recall.card import card
 from governance.recall.inputs import RecallRequest
-from governance.recall.ranking import Explanation, Question, Ranked, Weights, ask, embedding_text, explain, rank
+from governance.recall.ranking import (
+    RERANK_DEPTH,
+    Explanation,
+    Question,
+    Ranked,
+    Weights,
+    ask,
+    embedding_text,
+    explain,
+    rank,
+    reranked,
+)
 from governance.storage.stores import store
 
 
@@ -65,9 +77,20 @@ def begin(
 
 
 def propose(search: Search) -> list[Ranked]:
-    k = search.request.k
-    with store().candidates(search.scopes, search.model, search.question, k) as indexes:
-        return rank(indexes, search.question, weights=search.weights, linked=store().linked, limit=k)
+    rerank = search.principal.policy.rerank
+    depth = max(search.request.k, RERANK_DEPTH if rerank else 0)
+    with store().candidates(search.scopes, search.model, search.question, depth) as indexes:
+        ranked = rank(indexes, search.question, weights=search.weights, linked=store().linked, limit=depth)
+    return _second_look(search, ranked[:RERANK_DEPTH]) + ranked[RERANK_DEPTH:] if rerank else ranked
+
+
+def _second_look(search: Search, ranked: list[Ranked]) -> list[Ranked]:
+    found = confirmed(
+        search.principal, search.scopes, [UUID(each.id) for each in ranked], search.now, search.request.as_of
+    )
+    ranked = [each for each in ranked if UUID(each.id) in found]
+    scores = rerank_scores(search.query, [found[UUID(each.id)]["text"] for each in ranked])
+    return reranked(ranked, scores, search.weights)
 
 
 def why(search: Search, memory_id: UUID) -> Explanation:

@@ -2,10 +2,7 @@
 
 from memory_admin.settings.accounts import *  # noqa: F403
 from memory_admin.settings.app import *  # noqa: F403
-from memory_admin.settings.app import MIDDLEWARE
 from memory_admin.settings.database import *  # noqa: F403
 from memory_admin.settings.logs import *  # noqa: F403
 from memory_admin.settings.notifications import *  # noqa: F403
 from memory_admin.settings.security import *  # noqa: F403
-
-MIDDLEWARE.append("governance.console.accounts.middleware.AccountPagesMiddleware")

@@ -43,6 +43,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "governance.console.accounts.middleware.AccountPagesMiddleware",
 ]
 
 ROOT_URLCONF = "memory_admin.urls"

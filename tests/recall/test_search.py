@@ -140,3 +140,14 @@ def test_context_leads_with_working_state_then_what_matters_most(acme):
     answer = ok(acme.agent.post("/context", {"scopes": ["user:ana"], "episode": "run-1"}))
 
     assert [hit["text"].split()[-1] for hit in answer["items"]] == ["flight", "peanuts", "kettle"]
+
+
+def test_the_reranker_reorders_but_adds_nothing(acme):
+    for text in ("Who won the race? Nobody has told me who won the race.", "Marta finished first in the 10k race."):
+        acme.agent.write(text)
+    plain = acme.agent.recall("Who won the race?")["items"]
+    acme.set_policy(rerank=True)
+    second_look = acme.agent.recall("Who won the race?")["items"]
+
+    assert {hit["id"] for hit in second_look} == {hit["id"] for hit in plain}
+    assert [hit["score"] for hit in second_look] != [hit["score"] for hit in plain]
