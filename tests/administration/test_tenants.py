@@ -6,7 +6,8 @@ from django.urls import NoReverseMatch, reverse
 
 from governance.access.accounts import open_account
 from governance.access.operators import set_operator
-from governance.models import Tenant
+from governance.lifecycle.worker import drain
+from governance.models import Memory, Tenant
 from tests.administration.helpers import NEW_PASSWORD, events, shown_secret, sign_in
 from tests.cast import PASSWORD, Caller, ok
 from tests.isolation.cases.administration import OPERATOR_ROUTES
@@ -80,3 +81,34 @@ def test_settings_left_out_stay_as_they_are(acme):
     ok(acme.admin.request("PATCH", "/tenant", {"requires_totp": True}))
     ok(acme.admin.request("PATCH", "/tenant", {"name": "Acme Ltd"}))
     assert Tenant.objects.values_list("name", "requires_totp").get() == ("Acme Ltd", True)
+
+
+def test_deleting_takes_a_full_admin_the_short_name_and_no_hold(acme):
+    acme.agent.write("Ana likes tea")
+    confirmed = {"slug": "acme"}
+    for caller in (acme.agent, acme.reviewer, acme.auditor, acme.key("admin", read=["org"])):
+        assert caller.delete("/tenant", confirmed).status_code == 403
+    for role in ("reviewer", "auditor"):
+        assert acme.console(role).post("/settings/delete/", confirmed).status_code == 403
+    assert acme.admin.delete("/tenant", {"slug": "other"}).status_code == 422
+    ok(acme.admin.post("/holds", {"scope": "user:ana", "reason": "A dispute"}))
+    assert "legal hold" in acme.console("admin").post("/settings/delete/", confirmed).text
+    assert acme.agent.recalled("tea") == ["Ana likes tea"]
+
+
+@pytest.mark.parametrize("by", ["admin", "operator"])
+def test_a_deleted_tenant_is_erased_and_cannot_be_resumed(operator, acme, other, by):
+    for cast in (acme, other):
+        cast.agent.write("Ana likes tea")
+    path, confirmed = f"/tenants/{acme.tenant.id}", {"slug": "acme"}
+    if by == "admin":
+        assert acme.console("admin").post("/settings/delete/", confirmed).status_code == 302
+    else:
+        assert operator.api.delete(path, confirmed).status_code == 202
+    assert acme.agent.get("/memories").status_code == 403
+    drain()
+    assert [memory.tenant for memory in Memory.objects.all()] == [other.tenant]
+    deleted = ok(operator.api.get(path))
+    assert (deleted["state"], deleted["deletion"]["counts"]["memories"]) == ("deleted", 1)
+    assert operator.api.post(f"{path}/resume").status_code == 409
+    assert operator.api.post(f"{path}/invitation", {"admin_email": "a@example.com"}).status_code == 409

@@ -14,6 +14,8 @@ from governance.access.principals import Can
 from governance.access.tenants import TenantSettings, change_settings, tenant_state
 from governance.api.routing import Bearer, Page, Paging, Request, Router, json_response, paged
 from governance.api.views import viewed
+from governance.erasure.leaving import Confirmation, delete_tenant, deletion_of
+from governance.erasure.requests import ErasureView, describe_erasure
 from governance.models import Tenant, User
 
 
@@ -44,12 +46,16 @@ class LinkView(BaseModel):
     link: str
 
 
-def _tenant(tenant: Tenant) -> dict[str, Any]:
-    return viewed(TenantView, tenant, state=tenant_state(tenant))
-
-
 class NewTenantView(TenantView, LinkView):
     pass
+
+
+class ManagedTenantView(TenantView):
+    deletion: ErasureView | None
+
+
+def _tenant(tenant: Tenant) -> dict[str, Any]:
+    return viewed(TenantView, tenant, state=tenant_state(tenant))
 
 
 @router.get("/tenant", response=TenantView)
@@ -61,6 +67,12 @@ def get_tenant(request: Request) -> Any:
 @router.patch("/tenant", response=TenantView)
 def patch_tenant(request: Request, body: TenantSettings) -> Any:
     return _tenant(change_settings(request.auth, body))
+
+
+@router.delete("/tenant", response={202: ErasureView})
+def delete_own_tenant(request: Request, body: Confirmation) -> Any:
+    """This key stops working at once. 409 under a legal hold."""
+    return 202, describe_erasure(delete_tenant(request.auth, body))
 
 
 @for_operators.get("/tenants", response=Page[TenantView])
@@ -89,3 +101,14 @@ def suspend_tenant(request: OperatorRequest, tenant_id: UUID) -> HttpResponse:
 @for_operators.post("/tenants/{uuid:tenant_id}/resume", response=TenantView)
 def resume_tenant(request: OperatorRequest, tenant_id: UUID) -> HttpResponse:
     return json_response(_tenant(operators.set_suspended(operators.acting_in(request.auth, tenant_id), False)))
+
+
+@for_operators.get("/tenants/{uuid:tenant_id}", response=ManagedTenantView)
+def get_managed_tenant(request: OperatorRequest, tenant_id: UUID) -> HttpResponse:
+    acting = operators.acting_in(request.auth, tenant_id)
+    return json_response(_tenant(acting.tenant) | {"deletion": deletion_of(acting)})
+
+
+@for_operators.delete("/tenants/{uuid:tenant_id}", response={202: ErasureView})
+def delete_managed_tenant(request: OperatorRequest, tenant_id: UUID, body: Confirmation) -> HttpResponse:
+    return json_response(describe_erasure(delete_tenant(operators.acting_in(request.auth, tenant_id), body)), 202)

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 import qrcode
 from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.authentication import get_authentication_records
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
 from django.conf import settings
@@ -20,6 +19,7 @@ from governance.access.accounts import record_for, user_with
 from governance.console.session import came_through_provider
 from governance.models import User
 
+_SIGNED_IN_AT = "signed_in_at"
 _UNSAID = {"account/messages/logged_in.txt"}
 
 
@@ -28,6 +28,7 @@ class AccountAdapter(DefaultAccountAdapter):
     def login(self, request: HttpRequest, user: User) -> None:
         record_for(user, "session.signed_in", reason="oidc" if came_through_provider(request, user) else "password")
         super().login(request, user)
+        request.session[_SIGNED_IN_AT] = time.time()
 
     def logout(self, request: HttpRequest) -> None:
         user = request.user
@@ -41,9 +42,8 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def is_reauthentication_required(self, *, app: str, **options: Any) -> bool:
         """Not of someone who has only just signed in, or who has nothing here to be asked for."""
-        user = self.request.user
-        latest = max((each["at"] for each in get_authentication_records(self.request, user)), default=0)
-        if time.time() - latest < app_settings.REAUTHENTICATION_TIMEOUT or not self.get_reauthentication_methods(user):
+        age = time.time() - self.request.session.get(_SIGNED_IN_AT, 0)
+        if age < app_settings.REAUTHENTICATION_TIMEOUT or not self.get_reauthentication_methods(self.request.user):
             return False
         return bool(super().is_reauthentication_required(app=app, **options))
 

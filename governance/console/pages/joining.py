@@ -1,6 +1,6 @@
 """The two ways to a first account: the link that the server prints, and an invitation."""
 
-from typing import Any, cast
+from typing import Any
 
 from allauth.account.utils import perform_login
 from django import forms
@@ -15,7 +15,7 @@ from governance.access.accounts import is_taken
 from governance.console.kit.forms import bound, form_page
 from governance.console.routing import FORM, open_page
 from governance.console.session import choose_tenant
-from governance.models import Membership, Tenant, User
+from governance.models import Membership, Tenant
 
 
 class PasswordForm(forms.Form):
@@ -70,7 +70,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = invitations.invitation_for(token)
     title, context = f"Join {invitation.tenant.name}", {"invitation": invitation}
     if request.user.is_authenticated and request.method == "POST":
-        choose_tenant(request, invitations.accept(token, cast(User, request.user)).tenant.slug)
+        choose_tenant(request, invitations.accept(token, request.user).tenant.slug)
         return redirect("home")
     if request.user.is_authenticated or is_taken(invitation.email):
         return render(request, "members/join.html", {"title": title, **context})

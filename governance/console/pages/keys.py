@@ -84,7 +84,7 @@ class KeyForm(forms.Form):
     write = PatternsField(
         label="May write",
         required=False,
-        help_text="An agent needs at least one of the two. For other roles, both empty means all scopes.",
+        help_text="An agent needs one of the two. For other roles, both empty means all scopes.",
     )
     max_source = forms.ChoiceField(label="Most trusted source that it may claim", choices=_SOURCES)
     owner = forms.TypedChoiceField(

@@ -1,4 +1,4 @@
-"""The operator's pages, which show nothing from inside a tenant."""
+"""The operator's pages, which show nothing from inside a tenant, and deleting one's own."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, cast
@@ -15,14 +15,20 @@ from django.urls import reverse
 
 from governance import limits
 from governance.access import operators
+from governance.access.delegation import require_whole_tenant
 from governance.access.invitations import LIFETIME, is_unused
+from governance.access.principals import Can, Principal
 from governance.access.tenants import tenant_state
+from governance.audit.signatures import canonical
 from governance.console.access_forms import shown_once
+from governance.console.kit.downloads import attachment
 from governance.console.kit.forms import bound, form_page
 from governance.console.kit.lists import Linked, Shown, Table, list_page, search_filter
 from governance.console.kit.marks import badge, when
 from governance.console.kit.text import name
-from governance.console.routing import FORM, GET, POST, View, open_page, second_factor_detour
+from governance.console.routing import FORM, GET, POST, View, open_page, page, second_factor_detour
+from governance.erasure.leaving import Confirmation, delete_tenant, deletion_of
+from governance.errors import NotFound
 from governance.inputs import parse
 from governance.models import Tenant, User
 
@@ -68,6 +74,10 @@ class TenantForm(FirstAdminForm):
     field_order = ["name", "slug"]
 
 
+class DeletionForm(forms.Form):
+    slug = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
+
+
 def _show_link(request: HttpRequest, link: str, email: str) -> HttpResponse:
     advice = f"Send this link to {email} alone. It works once, within {LIFETIME.days} days."
     return shown_once(request, "Invitation ready", link, advice=advice, back=reverse("tenant-list"))
@@ -96,8 +106,9 @@ def tenant_detail(request: HttpRequest, operator: User, tenant_id: UUID) -> Http
         link = operators.invite_first_admin(operator, tenant_id, parse(operators.FirstAdmin, given))
         return _show_link(request, link, given["admin_email"])
 
-    tenant = operators.acting_in(operator, tenant_id).tenant
-    context = {"tenant": tenant, "state": tenant_state(tenant), "unused": is_unused(tenant)}
+    acting = operators.acting_in(operator, tenant_id)
+    tenant, deletion = acting.tenant, deletion_of(acting)
+    context = {"tenant": tenant, "state": tenant_state(tenant), "unused": is_unused(tenant), "deletion": deletion}
     form = bound(request, FirstAdminForm)
     return form_page(request, tenant.name, form, invite, template="tenants/detail.html", **context)
 
@@ -114,3 +125,35 @@ def operator_token(request: HttpRequest, operator: User) -> HttpResponse:
     advice = "Send it as “Authorization: Bearer TOKEN” to /api/v1/tenants. Your earlier token no longer works."
     token = operators.new_operator_token(operator)
     return shown_once(request, "Your operator's token", token, advice=advice, back=reverse("tenant-list"))
+
+
+@operator_page("tenants/<uuid:tenant_id>/delete/", "tenant-delete", FORM)
+def tenant_delete(request: HttpRequest, operator: User, tenant_id: UUID) -> HttpResponse:
+    acting = operators.acting_in(operator, tenant_id)
+    return _deletion_page(request, acting, back=reverse("tenant-detail", args=[tenant_id]), own=False)
+
+
+@page("settings/delete/", "tenant-delete-own", Can.ADMINISTER, methods=FORM)
+def tenant_delete_own(request: HttpRequest, principal: Principal) -> HttpResponse:
+    require_whole_tenant(principal)
+    return _deletion_page(request, principal, back=reverse("tenant-settings"), own=True)
+
+
+def _deletion_page(request: HttpRequest, principal: Principal, *, back: str, own: bool) -> HttpResponse:
+    def delete(given: dict[str, Any]) -> HttpResponse:
+        delete_tenant(principal, parse(Confirmation, given))
+        messages.success(request, f"{tenant.name} is closed, and is being erased.")
+        return redirect("home" if own else back)
+
+    tenant, form = principal.tenant, bound(request, DeletionForm)
+    form.fields["slug"].label = f"To confirm, type its short name: {tenant.slug}"
+    context = {"tenant": tenant, "own": own, "submit": "Delete it for good", "dangerous": True, "cancel": back}
+    return form_page(request, f"Delete {tenant.name}", form, delete, template="tenants/delete.html", **context)
+
+
+@operator_page("tenants/<uuid:tenant_id>/receipt/", "tenant-receipt")
+def tenant_receipt(request: HttpRequest, operator: User, tenant_id: UUID) -> HttpResponse:
+    deletion = deletion_of(operators.acting_in(operator, tenant_id))
+    if not deletion or not deletion["receipt"]:
+        raise NotFound("There is a receipt only once a tenant has been erased.")
+    return attachment(canonical(deletion["receipt"]) + b"\n", f"receipt-{deletion['id']}.json", "application/json")

@@ -44,7 +44,8 @@ _READING = """api:list_members api:list_invitations api:list_group_rules api:lis
 _ADMINS_PAGES = "api:list_channels member-invite member-detail member-remove group-new key-new tenant-settings"
 _OPERATORS = """GET api:list_tenants, POST api:post_tenant, POST api:invite_first_admin, POST api:suspend_tenant,
     POST api:resume_tenant, GET tenant-list, GET tenant-new, POST tenant-new, GET tenant-detail, POST tenant-detail,
-    POST tenant-suspension, POST operator-token"""
+    POST tenant-suspension, POST operator-token, GET tenant-delete, POST tenant-delete, GET tenant-receipt,
+    GET api:get_managed_tenant, DELETE api:delete_managed_tenant"""
 OPERATOR_ROUTES = [route.strip() for route in _OPERATORS.split(",")]
 
 CASES = {
@@ -55,6 +56,11 @@ CASES = {
         ["GET join", "POST join", "GET first-run", "POST first-run"],
         Exempt("the link is the credential; tests/administration/test_joining.py"),
     ),
+    **dict.fromkeys(
+        ["DELETE api:delete_own_tenant", "POST tenant-delete-own"],
+        Exempt("takes no id, and ends the tenant; tests/administration/test_tenants.py"),
+    ),
+    "GET tenant-delete-own": Scoped(ADMINS),
     "PUT api:put_member": changing(ACCESS),
     "DELETE api:delete_member": changing(),
     "POST api:create_invitation": changing(ACCESS | {"email": "new@example.com"}),
