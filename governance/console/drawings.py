@@ -10,8 +10,8 @@ from django.utils import timezone
 from governance.models import ONCE_TRUE, Fact
 from governance.review.provenance_graph import Edge, Neighbourhood
 
-_WIDTH, _HEIGHT = 196, 72  # of a box
-_ACROSS, _DOWN = 316, 86  # from one box to the next
+_WIDTH, _HEIGHT = 216, 72  # of a box
+_ACROSS, _DOWN = 346, 86  # from one box to the next
 _BEND = 60
 _SHORTEST_BAR = 1.5  # per cent
 
@@ -29,12 +29,13 @@ def link_graph(around: Neighbourhood) -> dict[str, Any] | None:
         for level, column in columns.items()
         for row, memory_id in enumerate(column)
     }
-    loops = any(places[edge.origin][0] == places[edge.target][0] for edge in around.edges)
+    last = (len(columns) - 1) * _ACROSS
+    loops = any(places[edge.origin][0] == places[edge.target][0] == last for edge in around.edges)
     return {
         "nodes": [{"memory": around.memories[key], "x": x, "y": y} for key, (x, y) in places.items()],
         "arrows": [_arrow(edge, places) for edge in around.edges],
         "box": {"width": _WIDTH, "height": _HEIGHT},
-        "width": (len(columns) - 1) * _ACROSS + _WIDTH + 2 * _BEND * loops,
+        "width": last + _WIDTH + 2 * _BEND * loops,
         "height": (tallest - 1) * _DOWN + _HEIGHT,
         "cut": around.cut,
     }

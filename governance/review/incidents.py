@@ -12,7 +12,7 @@ from typing import Any, Self
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from pydantic import Field, model_validator
 
@@ -64,7 +64,7 @@ def visible(principal: Principal) -> QuerySet[Incident]:
         return rows
     members = IncidentMemory.objects.filter(incident=OuterRef("id"))
     hidden = members.exclude(principal.read.condition("memory__scope__"))
-    return rows.filter(~Exists(hidden)).filter(Exists(members)) | rows.filter(~Exists(members), opened_by=principal.ref)
+    return rows.filter(~Exists(hidden), Exists(members) | Q(opened_by=principal.ref))
 
 
 def get_incident(principal: Principal, incident_id: UUID) -> Incident:
@@ -113,7 +113,7 @@ def open_incident(principal: Principal, request: NewIncident) -> Incident:
         _require_writable(principal, reach.statuses)
     incident = Incident(
         tenant=principal.tenant,
-        match=reach.criteria,
+        match=reach.criteria | {"derived": request.derived},
         kind=request.kind or "",
         reason=redact(principal.tenant, request.reason or ""),
         opened_by=principal.ref,
@@ -182,7 +182,7 @@ def _finish(incident: Incident) -> Incident:
 
 @transaction.atomic
 def _advance(incident: Incident) -> bool:
-    """Do one slice, and say whether there may be more."""
+    """Do one slice, and say whether there is more."""
     unfinished = Incident.objects.filter(id=incident.id, state=incident.state)
     if not unfinished.update(advanced_at=timezone.now()):  # also keeps two workers off the same slice
         return False
@@ -192,9 +192,10 @@ def _advance(incident: Incident) -> bool:
         memories = states.locked(member.memory for member in members)
         (_restore if undoing else _suppress)(incident, members, memories)
         update(members, ["effect", "transition"])
-    if len(members) < _SLICE:
-        unfinished.update(state=IncidentState.UNDONE if undoing else IncidentState.SUPPRESSED)
-    return len(members) == _SLICE
+    if waiting.exists():
+        return True
+    unfinished.update(state=IncidentState.UNDONE if undoing else IncidentState.SUPPRESSED)
+    return False
 
 
 def _suppress(incident: Incident, members: list[IncidentMemory], memories: list[Memory]) -> None:
@@ -209,6 +210,19 @@ def _suppress(incident: Incident, members: list[IncidentMemory], memories: list[
     for member in members:
         member.transition = steps.get(member.memory_id)
         member.effect = Effect.SUPPRESSED if member.transition else Effect.UNCHANGED
+    if incident.match["derived"]:
+        _add_late_successors(incident, [memory for memory in memories if memory.status == Status.REPLACED])
+
+
+def _add_late_successors(incident: Incident, replaced: list[Memory]) -> None:
+    """The worker may have merged a memory, within its scope, since the list was made."""
+    successors = Memory.objects.filter(
+        id__in=[memory.superseded_by_id for memory in replaced], scope__in={memory.scope_id for memory in replaced}
+    )
+    listed = IncidentMemory.objects.filter(memory=OuterRef("id"), incident=incident)
+    if late := list(successors.filter(~Exists(listed)).values_list("id", flat=True)):
+        insert(IncidentMemory(incident_id=incident.id, memory_id=memory_id, derived=True) for memory_id in late)
+        Incident.objects.filter(id=incident.id).update(size=F("size") + len(late))
 
 
 def _restore(incident: Incident, members: list[IncidentMemory], memories: list[Memory]) -> None:

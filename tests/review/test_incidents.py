@@ -174,7 +174,8 @@ def test_a_chore_finishes_an_interrupted_incident(acme, crawler, monkeypatch):
         incident = ok(run(acme.reviewer, key="Crawler"))
     assert statuses(*memories).count("suppressed") == 2
     assert undo(acme.reviewer, incident).status_code == 409
+    edited = acme.agent.write("Shelf 4 holds two tents", replaces=memories.pop()["id"])
     Incident.objects.update(advanced_at=timezone.now() - timedelta(minutes=1))
     drain()
-    assert set(statuses(*memories)) == {"suppressed"}
+    assert set(statuses(*memories, edited)) == {"suppressed"}
     assert Incident.objects.get().state == "suppressed"

@@ -148,7 +148,7 @@ def incident_detail(request: HttpRequest, principal: Principal, incident_id: UUI
         incident=incident,
         names={role: names[ref] for role, ref in refs.items()},
         episode=gate.scoped_rows(principal, Episode, Can.REVIEW).filter(id=incident.match.get("episode_id")).first(),
-        effects=dict(incident.members.values_list("effect").annotate(Count("*"))),
+        effects=dict(incident.members.values_list("effect").annotate(count=Count("*"))),
         exposure=exposure_of(principal, sorted(recall_ids)),
     )
 

@@ -73,7 +73,7 @@ def entity_list(request: HttpRequest, principal: Principal) -> HttpResponse:
     def mentions(rows: list[Entity]) -> dict[UUID, int]:
         if rows:
             record(principal, "entities.viewed", principal.tenant_id, count=len(rows))
-        return dict(Mention.objects.filter(entity__in=rows).values_list("entity").annotate(Count("*")))
+        return dict(Mention.objects.filter(entity__in=rows).values_list("entity").annotate(count=Count("*")))
 
     return list_page(
         request,

@@ -17,10 +17,11 @@ from governance.review.lab import Answer, Trial, try_recall
 
 _SIGNALS = {
     "vector": "Meaning",
-    "text": "Words",
+    "text": "Keywords",
     "entity": "Names",
     "fact": "Facts",
     "graph": "Links",
+    "wording": "Phrasing",
 }
 _VISIBLE = 0.0005  # a smaller share would be shown as 0.000
 

@@ -79,9 +79,9 @@ class MemoryFilters(django_filters.FilterSet):
 
 class WriteTable(Table):
     created_at = Shown(moment, "When")
-    id = Shown(str, "Write")
+    write = Shown(str, "Write", accessor="id")
 
-    def render_id(self, value: UUID) -> str:
+    def render_write(self, value: UUID) -> str:
         return render_to_string("memories/writing.html", self.context[value])
 
 
@@ -186,7 +186,7 @@ def memory_writes(request: HttpRequest, principal: Principal, memory_id: UUID) -
         request,
         "Blocked writes" if request.GET.get("blocked") else "Every write",
         WriteTable,
-        rows.select_related("episode").order_by("-id"),
+        rows.select_related("episode").order_by("-created_at"),
         with_rows=described,
         empty="There is no record of its writes.",
         template="memories/about.html",

@@ -25,7 +25,7 @@ from governance.review.suppression import Suppression, changeable, restore, supp
 
 def kind_field() -> forms.ChoiceField:
     choices = [
-        ("harmful", "Harmful: also hold later writes that resemble it"),
+        ("harmful", "Harmful: hold similar writes from now on"),
         ("stale", "Out of date: let corrections through"),
         ("other", "Something else"),
     ]

@@ -23,6 +23,7 @@ def tell(stage: Stage) -> None:
     _spread(shop)
     reason = "The supplier confirmed that its feed was tampered with overnight."
     open_incident(shop.reviewer, parse(NewIncident, {"match": {"key": _FEED}, "reason": reason, "kind": "harmful"}))
+    shop.agent(_FEED).tenant.refresh_from_db()  # as a new request would, so the screen knows what is now harmful
     shop.write(_FEED, _SCOPE, _TAMPERED[0], source="document", episode="feed-0413")
     shop.write(_FEED, _SCOPE, "Fellside Boots has now moved all orders to a new distributor, Harbour Trading.")
 
