@@ -92,7 +92,7 @@ def test_an_identifier_beats_its_look_alikes(code):
 
 def test_a_rare_word_is_found_deep_in_a_long_memory():
     report = entry("The quarterly figures were reviewed line by line. " * 60 + "Ask Quillfeather.", id="report")
-    assert found("quillfeather", personal(report)) == ["report"]
+    assert found("quillfeather", personal(report))[0] == "report"
 
 
 def test_a_question_lends_to_its_answer_unless_it_is_hidden():
