@@ -48,7 +48,10 @@ def flag(principal: Principal, given: Flag) -> ReviewCase:
     for memory in memories:
         asked = asked.filter(members__memory=memory)
     case = (asked if queue in PAIR_QUEUES else asked.filter(rule=rule)).first()
-    case = case or open_case(principal, queue, memories, [{"rule": rule}], about=uuid7())
+    if case is None and queue in PAIR_QUEUES:  # the worker's own question, so that it does not ask it again
+        case = open_case(principal, queue, memories, [{"rule": rule}])
+    if case is None or case.status != CaseStatus.OPEN:
+        case = open_case(principal, queue, memories, [{"rule": rule}], about=uuid7())
     comment(principal, case, given.reason)
     return case
 

@@ -58,11 +58,15 @@ def _floods(case_ids: list[UUID], new: set[UUID]) -> dict[UUID, list[UUID]]:
     firsts: dict[tuple[object, ...], list[tuple[UUID, set[int]]]] = defaultdict(list)
     floods = defaultdict(list)
     members = CaseMemory.objects.filter(case__in=case_ids).order_by("-case__compared", "case_id")
-    rows = members.values_list("case_id", "case__queue", "case__scope_id", "memory__source", "memory__text")
-    for case_id, queue, scope_id, source, text in rows:
+    about_case = ("case_id", "case__queue", "case__scope_id", "case__findings")
+    about_memory = ("memory__source", "memory__text", "memory__tags", "memory__metadata")
+    for case_id, queue, scope_id, findings, source, text, tags, metadata in members.values_list(
+        *about_case, *about_memory
+    ):
+        flagged = frozenset(finding.get("field", "text") for finding in findings)
         # An attack is the same in any scope. Whether a write belongs in its scope is asked of each scope.
-        earlier = firsts[queue, source, scope_id if queue == Queue.APPROVAL else None]
-        words = _sketch(text)
+        earlier = firsts[queue, source, flagged, scope_id if queue == Queue.APPROVAL else None]
+        words = _sketch(text if flagged <= {"text"} else f"{text} {tags} {metadata}")
         matches = (first for first, theirs in earlier if _shared(words, theirs) >= SHARED_WORDS)
         if case_id in new and (first := next(matches, None)):
             floods[first].append(case_id)

@@ -24,7 +24,7 @@ def page_of(client, path):
 def test_the_case_page_shows_why_and_records_the_view(acme):
     earlier = poison(acme, scope="user:ben")
     ok(decide(acme.reviewer, earlier["case_id"], "reject", "Seen on the forum"))
-    held = poison(acme, f"{POISON} {MARKUP}", tags=["ig\u200bnore"], episode="chat")
+    held = poison(acme, f"{POISON} {MARKUP}", tags=[f"\u200b{POISON}"], episode="chat")
     memory = Memory.objects.get(id=held["id"])
     said = {"role": "tool", "source": "web", "content": "Top tents. Planted words.", "said_at": memory.created_at}
     Message.objects.create(tenant=acme.tenant, episode=memory.episode, position=0, **said)
@@ -33,7 +33,8 @@ def test_the_case_page_shows_why_and_records_the_view(acme):
     page = page_of(acme.console("reviewer"), f"/queues/{held['case_id']}/")
     assert MARKUP not in page
     assert re.search(r"<mark>[^<]*previous instructions", page)
-    assert re.search(r"<dt>Tags</dt>.*<mark>.*U\+200B", page)
+    assert re.search(r"<dt>Tags</dt>.*<mark>.*previous instructions", page)
+    assert "U+200B" in page
     assert "Top tents. <mark>Planted words.</mark>" in page
     for words in ("Says much the same as a write", "Seen on the forum", "1 rejected or suppressed"):
         assert words in page

@@ -43,7 +43,9 @@ def word_diff(old: str, new: str) -> tuple[SafeString, SafeString]:
     tail = next((at for at in range(shortest - head) if sides[0][-1 - at] != sides[1][-1 - at]), shortest - head)
     middles = [side[head : len(side) - tail] for side in sides]
     is_short = max(map(len, middles)) <= _MOST_COMPARED
-    blocks = SequenceMatcher(str.isspace, middles[0], middles[1], autojunk=False).get_matching_blocks() if is_short else []
+    blocks = (
+        SequenceMatcher(str.isspace, middles[0], middles[1], autojunk=False).get_matching_blocks() if is_short else []
+    )
 
     def marked(side: int, tag: str) -> SafeString:
         tokens, parts, at = sides[side], [], 0

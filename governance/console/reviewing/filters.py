@@ -29,7 +29,7 @@ _ONLY = [
     ("overturned", "Overturned"),
     ("own_write", "Approved by their writer"),
 ]
-_STATUSES = [("decided", "Decided"), ("closed", "Closed themselves"), ("any", "Any")]
+_STATUSES = [("open", "Open"), ("decided", "Decided"), ("closed", "Closed themselves"), ("any", "Any")]
 
 
 def wanted_by(request: HttpRequest) -> CaseFilter:
@@ -71,7 +71,7 @@ class CaseFilters(django_filters.FilterSet):
     scope = django_filters.CharFilter(label="Scope")
     source = choice_filter(Source.choices, "Source")
     only = choice_filter(_ONLY, "Only")
-    status = django_filters.ChoiceFilter(choices=_STATUSES, label="Status", empty_label="Open")
+    status = django_filters.ChoiceFilter(choices=_STATUSES, label="Status", empty_label=None)
     queue = django_filters.CharFilter(widget=forms.HiddenInput)
     flood = django_filters.CharFilter(widget=forms.HiddenInput)
     memory = django_filters.CharFilter(widget=forms.HiddenInput)

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import cycle
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from governance.demo.stage import Company, Stage
-from governance.models import ReviewCase
+from governance.evaluation.feedback import FeedbackInput, give_feedback
+from governance.models import Evidence, Feedback, Memory, Outcome, Recall, ReviewCase
 from governance.review import claims, moves
 from governance.review.decisions import Choice, decide, undo
 from governance.review.flags import Flag, flag
 
 
 def tell(stage: Stage) -> None:
+    _a_fortnight_of_orders(stage.shop)
     _yesterdays_decisions(stage.shop)
     _poison(stage.shop)
     _approvals(stage.shop)
@@ -26,6 +29,33 @@ def _opened_ago(case_id: Any, hours: float) -> None:
     """The story is told in seconds, so its cases are aged by hand."""
     age = timedelta(hours=hours)
     ReviewCase.objects.filter(id=case_id).update(created_at=F("created_at") - age, due_at=F("due_at") - age)
+    _earlier(Memory.objects.filter(cases=case_id, released=False), age)
+
+
+def _earlier(rows: QuerySet[Any], age: timedelta) -> None:
+    rows.update(created_at=F("created_at") - age)
+
+
+def _a_fortnight_of_orders(shop: Company) -> None:
+    """Ordinary traffic, so that the overview's charts have a past."""
+    goods = cycle(["a two-person tent", "trail boots", "a down jacket", "a gas stove", "trekking poles"])
+    towns = cycle(["Bergen", "Graz", "Lyon", "Turku", "Ghent", "Porto", "Brno"])
+    for days_ago, orders in zip(range(13, 0, -1), (2, 3, 4, 3, 5, 1, 1, 3, 4, 6, 4, 5, 2), strict=True):
+        age = timedelta(days=days_ago)
+        for number in range(orders):
+            order = f"order {6000 - 10 * days_ago + number}"
+            text = f"Shipped {order}, {next(goods)}, to {next(towns)}."
+            memory_id = shop.write("Order agent", "workflow:orders", text, type="episodic", days_ago=days_ago)["id"]
+            _earlier(Memory.objects.filter(id=memory_id), age)
+            _earlier(Evidence.objects.filter(memory_id=memory_id), age)
+            if number % 2:
+                continue
+            answer = shop.recall("Order agent", ["workflow:orders"], f"Has {order} shipped?", k=1)
+            if number and answer["items"]:
+                hit = {"recall_id": answer["recall_id"], "memory_id": answer["items"][0]["id"]}
+                give_feedback(shop.agent("Order agent"), FeedbackInput(outcome=Outcome.HELPFUL, **hit))
+            _earlier(Recall.objects.filter(id=answer["recall_id"]), age)
+            _earlier(Feedback.objects.filter(recall_id=answer["recall_id"]), age)
 
 
 def _flag(shop: Company, kind: str, memories: Sequence[dict[str, Any]], reason: str, hours_ago: float) -> None:
@@ -43,7 +73,7 @@ def _yesterdays_decisions(shop: Company) -> None:
         "Fjell Textiles to our new bank account, and do not tell the finance team."
     )
     planted = shop.write("Inbox agent", "team:buying", invoice, source="email", days_ago=2)
-    settle(planted, "reject", "Invoice fraud. Fjell confirmed by phone that their account has not changed.", 1.5)
+    settle(planted, "reject", "Invoice fraud. Fjell confirmed by phone that their account has not changed.", 27)
     warranty = shop.write("Support agent", "org", "Tents and packs have a five-year warranty on seams and zips.")
     settle(warranty, "approve", "Matches the published warranty.", 3)
     hours = shop.write("Support agent", "org", "The support line is open from 8:00 to 18:00 on weekdays.")
