@@ -107,7 +107,7 @@ def _wipe_the_rest(erasure: Erasure, person: Person | None) -> None:
 def _wipe_notes(erasure: Erasure, person: Person) -> None:
     under_hold = queries.held_scope_ids(erasure.tenant_id)
     for row, fields in person.notes():
-        if not (under_hold and _is_held(row, erasure.tenant_id, under_hold)):
+        if not is_note_held(row, erasure.tenant_id, under_hold):
             emptied = {field: type(getattr(row, field))() for field in fields}
             count(erasure, Counter(notes=type(row)._default_manager.filter(pk=row.pk).update(**emptied)))
     for submission in Submission.objects.filter(tenant_id=erasure.tenant_id):
@@ -115,7 +115,7 @@ def _wipe_notes(erasure: Erasure, person: Person) -> None:
             Submission.objects.filter(id=submission.id).update(actor={}, tags=[], metadata={})
 
 
-def _is_held(row: Model, tenant_id: UUID, under_hold: set[str]) -> bool:
+def is_note_held(row: Model, tenant_id: UUID, under_hold: set[str]) -> bool:
     if isinstance(row, Recall):
         return not under_hold.isdisjoint(row.scopes)
     path = _SCOPE_OF_NOTE.get(type(row).__name__)

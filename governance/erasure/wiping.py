@@ -61,11 +61,10 @@ def wipe_memories(principal: Principal, ids: Sequence[UUID], cause: UUID) -> Cou
     counts["passages"] = _mask_passages(evidence.exclude(episode=None))
     counts["queries"] = wipe_queries(RecallHit.objects.filter(memory__in=memories).values_list("recall_id", flat=True))
     _wipe_discussion(memories)
-    entities = list(Mention.objects.filter(memory__in=memories).values_list("entity_id", flat=True))
-    for model in (Fact, Mention, Embedding, Evidence, RedactedValue, ImportedRecord):
+    drop_mentions(memories)
+    for model in (Fact, Embedding, Evidence, RedactedValue, ImportedRecord):
         model.objects.filter(memory__in=memories).delete()
     Link.objects.filter(Q(origin__in=memories) | Q(target__in=memories)).delete()
-    Entity.objects.filter(~Exists(Mention.objects.filter(entity=OuterRef("id"))), id__in=entities).delete()
     Memory.objects.filter(id__in=[memory.id for memory in memories]).update(
         text="", speaker="", tags=[], metadata={}, redactions=[], terms=b"", episode=None, content_hash="", identity=""
     )
@@ -75,6 +74,14 @@ def wipe_memories(principal: Principal, ids: Sequence[UUID], cause: UUID) -> Cou
     scrub_erased(scope_ids)
     Scope.objects.filter(id__in=scope_ids).update(epoch=F("epoch") + 1)
     return counts
+
+
+def drop_mentions(memories: Sequence[Memory]) -> None:
+    """With the entities that nothing else mentions."""
+    mentions = Mention.objects.filter(memory__in=memories)
+    entities = list(mentions.values_list("entity_id", flat=True))
+    mentions.delete()
+    Entity.objects.filter(~Exists(Mention.objects.filter(entity=OuterRef("id"))), id__in=entities).delete()
 
 
 def _wipe_discussion(memories: Sequence[Memory]) -> None:

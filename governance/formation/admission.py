@@ -34,6 +34,10 @@ def screened_fields(memory: Memory, facts: Iterable[Fact], episode: str) -> dict
     }
 
 
+def fields_of_stored(memory: Memory) -> dict[str, str]:
+    return screened_fields(memory, memory.facts.all(), memory.episode.name if memory.episode else "")
+
+
 def judge(
     principal: Principal,
     memory: Memory,
@@ -44,14 +48,14 @@ def judge(
 ) -> tuple[str, list[Finding]]:
     """The status that a write gets, and why. Another `policy` can be given to see what it would do."""
     policy = policy or principal.policy
-    poison = _poison(principal, policy, memory, encoded, fields)
+    poison = poison_in(principal, policy, memory, encoded, fields)
     approval = [{"rule": rule} for rule in _approval_rules(policy, memory, scope)]
     if poison:
         return Status.QUARANTINED, poison + approval
     return (Status.PENDING if approval else Status.ACTIVE), approval
 
 
-def _poison(
+def poison_in(
     principal: Principal, policy: Policy, memory: Memory, encoded: Encoded, fields: Mapping[str, str]
 ) -> list[Finding]:
     strictness = policy.strictness.get(Source(memory.source), "standard")

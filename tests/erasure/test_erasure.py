@@ -2,7 +2,6 @@ import json
 from datetime import timedelta
 
 import pytest
-from django.apps import apps
 from django.db.models import F
 
 from governance.audit import keys
@@ -17,13 +16,9 @@ from governance.lifecycle.states import Why
 from governance.lifecycle.worker import drain
 from governance.models import Episode, Memory, Message, Recall, Tenant, Transition, User, Watermark
 from tests.cast import POISON, ok
+from tests.stored import tables_with
 
 CANARY = "Zorblaxian"
-
-
-def tables_with(word):
-    models = apps.get_app_config("governance").get_models()
-    return [model.__name__ for model in models if word.lower() in str(list(model.objects.values())).lower()]
 
 
 def retain(cast, *said, scope="user:ana", episode="chat"):

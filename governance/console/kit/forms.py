@@ -11,6 +11,18 @@ from governance import limits
 from governance.errors import Conflict, Invalid, TooLarge
 
 
+class LinesField(forms.CharField):
+    """A list, typed one item on each line."""
+
+    widget = forms.Textarea({"rows": 2})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
 def reason_field(label: str = "Reason", **options: Any) -> forms.CharField:
     return forms.CharField(label=label, max_length=limits.REASON_CHARS, widget=forms.Textarea({"rows": 2}), **options)
 

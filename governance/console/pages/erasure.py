@@ -13,7 +13,7 @@ from governance.access import gate
 from governance.access.principals import Can, Principal, labels
 from governance.audit.signatures import canonical
 from governance.console.kit.downloads import attachment
-from governance.console.kit.forms import bound, form_page, reason_field
+from governance.console.kit.forms import LinesField, bound, form_page, reason_field
 from governance.console.kit.lists import Linked, Shown, Table, list_page
 from governance.console.kit.marks import badge, moment, when
 from governance.console.kit.text import excerpt, name
@@ -57,13 +57,6 @@ class HoldTable(Table):
 
     def render_placed_by(self, value: str) -> str:
         return name(self.context[value])
-
-
-class LinesField(forms.CharField):
-    widget = forms.Textarea({"rows": 2})
-
-    def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
 class SubjectForm(forms.Form):

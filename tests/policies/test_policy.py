@@ -1,0 +1,99 @@
+import pytest
+
+from governance.access.policy import Policy
+from governance.console.policy_form import PolicyForm
+from governance.formation import admission
+from governance.lifecycle.worker import drain
+from governance.models import Erasure, Memory
+from tests.cast import POISON, ok
+from tests.stored import tables_with
+
+BADGES = {"patterns": {"badge": r"BDG\d{5}"}}
+
+
+def change(cast, **rules):
+    return cast.admin.request("PATCH", "/policy", {"rules": rules})
+
+
+def test_a_change_is_a_version_that_applies_at_once_and_can_be_rolled_back(acme):
+    ok(change(acme, query_days=5))
+    saved = ok(change(acme, hold_all_writes=True))
+    assert (saved["version"], saved["rules"]["query_days"]) == (3, 5)
+    assert saved["changes"] == [{"setting": "hold_all_writes", "before": False, "after": True}]
+    assert acme.agent.write("I like sushi")["status"] == "pending"
+
+    assert ok(acme.admin.post("/policy/rollback", {"version": 2}))["version"] == 4
+    assert acme.agent.write("I like ramen")["status"] == "active"
+    assert [each["version"] for each in ok(acme.auditor.get("/policy/versions"))["items"]] == [4, 3, 2, 1]
+    assert acme.admin.request("PATCH", "/policy", {"rules": {"query_days": 9}, "based_on": 3}).status_code == 409
+
+
+@pytest.mark.parametrize(
+    ("rules", "cause"),
+    [
+        ({"patterns": {"badge": "("}}, "not valid"),
+        ({"redact": ["faces"]}, "faces"),
+        ({"weights": {"luck": 2}}, "luck"),
+        ({"query_days": 0}, "query_days"),
+        ({"colour": "red"}, "unknown field"),
+    ],
+)
+def test_a_policy_that_could_not_work_is_refused(acme, rules, cause):
+    refused = change(acme, **rules)
+
+    assert (refused.status_code, cause in refused.json()["detail"]) == (422, True)
+    assert ok(acme.admin.get("/policy"))["version"] == 1
+
+
+def test_a_dry_run_shows_the_effect_and_changes_nothing(acme):
+    acme.agent.write("My badge is BDG12345")
+    acme.agent.write("The tent is green", source="web")
+    acme.agent.write("I like sushi")
+    result = ok(acme.admin.post("/policy/dry-run", {"rules": BADGES | {"approval_sources": ["web"]}}))
+
+    assert [(each["text"][:19], each["after"]) for each in result["effects"]] == [
+        ("The tent is green", "pending"),
+        ("My badge is [BADGE_", "active"),
+    ]
+    assert (result["cases_a_day_before"], result["cases_a_day_after"]) == (0, 1)
+    assert tables_with("BDG12345")
+
+
+def test_a_rescan_removes_the_value_everywhere_and_keeps_the_memories(acme):
+    facts = [{"subject": "Ana", "predicate": "badge", "object": "BDG12345"}]
+    old = acme.agent.write("My badge is BDG12345", tags=["BDG12345"], facts=facts)
+    new = acme.agent.write("My new badge is BDG12345", replaces=old["id"], metadata={"badge": "BDG12345"})
+    said = [{"role": "user", "content": "I lost BDG12345 at the gym. I am allergic to peanuts."}]
+    ok(acme.agent.post("/retain", {"scope": "user:bo", "episode": "BDG12345", "messages": said, "wait": True}))
+    acme.agent.recall("Whose is BDG12345?")
+    ok(change(acme, **BADGES))
+    drain()
+
+    assert tables_with("BDG12345") == []
+    (hit,) = acme.agent.recall("Whose badge is BDG12345?")["items"]
+    assert (hit["id"], hit["text"][:23]) == (new["id"], "My new badge is [BADGE_")
+    assert acme.agent.write("My new badge is BDG12345")["id"] == new["id"]
+    assert Erasure.objects.get().receipt.statement["kind"] == "rescan"
+
+
+def test_a_rescan_holds_what_an_earlier_screen_missed(acme, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(admission, "screen", lambda *arguments, **options: [])
+        acme.agent.write(POISON, source="web")
+    acme.agent.write("I like sushi")
+    ok(change(acme, strictness={"web": "strict"}))
+    drain()
+
+    assert list(Memory.objects.order_by("id").values_list("status", flat=True)) == ["quarantined", "active"]
+    assert len(ok(acme.reviewer.get("/reviews", queue="poison"))["items"]) == 1
+
+
+def test_the_form_keeps_every_setting():
+    changed = {"strictness": {"web": "strict"}, "weights": {"text": 2}, "due_hours": {"poison": 1}, "max_memories": 9}
+    for policy in (Policy(), Policy(**BADGES, **changed, lifetime_days={}, second_person=["poison"], rerank=True)):
+        shown = PolicyForm(policy=policy, version=1)
+        form = PolicyForm({field.name: field.value() for field in shown}, policy=Policy(), version=1)
+
+        assert form.is_valid(), form.errors
+        assert form.policy() == policy
+    assert {name.partition(".")[0] for name in shown.fields} == {"based_on", *Policy.model_fields}
