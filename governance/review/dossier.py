@@ -37,7 +37,7 @@ Span = tuple[int, int]
 MOST_SHOWN = 50
 _RECENT_WRITES = 200
 _RECENT_DECISIONS = 100
-_SIMILAR = 0.5
+_SIMILAR = 0.4
 _FLOOD_SHOWN = 5
 _AROUND = 300  # characters of a source message on each side of the passage
 

@@ -88,6 +88,20 @@ def test_an_import_is_shown_by_its_sample_and_decided_whole(acme):
     assert Memory.objects.filter(status="active").count() == 3
 
 
+def test_a_second_reviewer_sees_the_proposed_edit_and_confirms_it(acme):
+    acme.set_policy(second_person=["poison"])
+    path = f"/queues/{poison(acme)['case_id']}/"
+    ada, bo = acme.console("reviewer", "ada"), acme.console("reviewer", "bo")
+    landed = ada.post(path, {"action": "approve", "text": "Tents are on sale."}, follow=True).text
+    assert "proposed to a second reviewer" in landed
+    assert 'name="confirms"' not in page_of(ada, path)
+
+    page = page_of(bo, "/queues/next/")
+    assert "Tents are on sale." in page
+    bo.post(path, dict(re.findall(r'name="(confirms|proposed)" value="([^"]+)"', page)))
+    assert acme.agent.recalled("tents on sale") == ["Tents are on sale."]
+
+
 def test_unticking_every_memory_decides_nothing(acme):
     memories = [acme.agent.write(text) for text in ("Tram 28.", "Cafe Sol.")]
     path = f"/queues/{opened(acme, 'feedback', memories, 'rests_on_ended_fact')}/"

@@ -80,6 +80,8 @@ def test_all_five_queues_are_cleared_by_keyboard_alone(desk):
     keys.press("w")
     keys.type("We moved and said so")
     keys.press("Escape")
+    desk.page.get_by_label("If no longer true").press("Enter")
+    keys.press("Escape")
     desk.press("d")
     assert_accessible(desk.page)
     desk.press("n")
