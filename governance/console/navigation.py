@@ -24,6 +24,8 @@ _SECTIONS = {
         ("Entities", "entity-list", "entities"),
         ("Facts", "fact-list", "facts"),
         ("Profiles", "profile-list", "profiles"),
+        ("Recalls", "recall-list", "audit"),
+        ("Feedback", "feedback-list", "bell"),
         ("Recall lab", "recall-lab", "lab"),
         ("Quality", "quality", "quality"),
     ],
