@@ -157,7 +157,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("number", models.PositiveIntegerField(unique=True)),
+                ("generation", models.PositiveIntegerField(unique=True)),
                 ("fingerprint", models.CharField(max_length=64)),
                 ("hashing_fingerprint", models.CharField(max_length=64)),
                 ("succession", models.JSONField(default=list)),
