@@ -69,6 +69,10 @@ def test_an_export_imports_again_with_states_facts_links_and_provenance_intact(a
     suppressed = Memory.objects.get(tenant=other.tenant, status="suppressed")
     assert ok(other.reviewer.post(f"/memories/{suppressed.id}/restore", {"reason": "right"}))["status"] == "active"
 
+    approved = Memory.objects.get(tenant=other.tenant, verdict="approved")
+    provenance = other.reviewer.get(f"/memories/{approved.id}/provenance").text
+    assert "A drill" in provenance and acme.agent.principal.ref in provenance
+
     evidence = Evidence.objects.count()
     for cast in (acme, other):
         again = imported(cast, lines(*original), None)

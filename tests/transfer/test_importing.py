@@ -103,6 +103,16 @@ def test_a_dry_run_predicts_the_report_and_stores_nothing(acme):
     assert counts(predicted) == counts(imported(acme, content)) == (35, 33, 1, 1, 0)
 
 
+def test_an_import_is_revoked_as_an_incident_that_spares_what_was_there(acme):
+    acme.agent.write("Shelf 0 holds the spare tents")
+    row = imported(acme, shelves(3))
+    incident = ok(acme.reviewer.post("/incidents", {"match": {"batch": str(row.id)}, "reason": "wrong file"}))
+
+    assert acme.agent.recalled("spare tents") == ["Shelf 0 holds the spare tents"]
+    ok(acme.reviewer.post(f"/incidents/{incident['id']}/undo", {"reason": "right file"}))
+    assert len(acme.agent.recalled("spare tents")) == 3
+
+
 def test_all_that_waits_for_approval_is_one_case_with_a_sample(acme):
     row = imported(acme, shelves(40), scope="org")
 
@@ -111,6 +121,8 @@ def test_all_that_waits_for_approval_is_one_case_with_a_sample(acme):
     assert (row.held, case.queue, case.memories.count(), reason["rule"]) == (40, "approval", 40, "scope_needs_approval")
     assert len(set(summary["sample"])) == sampling.SAMPLE_SIZE
     assert set(summary["sample"]) < {str(memory.id) for memory in case.memories.all()}
+    ok(acme.reviewer.post(f"/reviews/{case.id}/decision", {"action": "approve", "reason": "The sample is fine"}))
+    assert Memory.objects.filter(status="active").count() == 40
 
 
 @pytest.mark.parametrize(

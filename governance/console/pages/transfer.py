@@ -11,7 +11,7 @@ from django.utils import timezone
 from governance.access import gate
 from governance.access.principals import Can, Principal, labels
 from governance.console.kit import marks, text
-from governance.console.kit.forms import bound, form_page, reason_field
+from governance.console.kit.forms import bound, form_page
 from governance.console.kit.lists import Linked, Shown, Table, list_page
 from governance.console.routing import FORM, POST, page
 from governance.errors import Invalid, NotFound
@@ -71,10 +71,6 @@ class ExportForm(forms.Form):
     scope = forms.CharField(required=False, help_text="Such as user:ana. Leave it empty for every scope.")
     episode = forms.CharField(required=False, help_text="The id that an agent gave one conversation or run. Optional.")
     episode_id = forms.UUIDField(required=False, widget=forms.HiddenInput)
-
-
-class RevokeForm(forms.Form):
-    reason = reason_field()
 
 
 def _given(data: dict[str, Any], *names: str) -> dict[str, Any]:

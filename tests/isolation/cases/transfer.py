@@ -7,24 +7,18 @@ from governance.models import Memory
 from governance.transfer.importing import Options
 from governance.transfer.staging import stage
 from tests.isolation.world import ADMINS, Scoped
-from tests.transfer.samples import imported
 
 
 def seed(cast, marker, ids):
     file = SourceFile(f"{marker}.csv", io.BytesIO(f"text\nAna rows {marker}\n".encode()))
     return {
         "import_id": stage(cast.operator, file, Options(scope="user:ana")).id,
-        "finished_import_id": imported(cast, f"text\nAna sings {marker}\n", "user:imported").id,
         "exported_episode_id": Memory.objects.get(id=ids["memory_id"]).episode_id,
     }
 
 
 def episode(ids):
     return {"episode_id": ids["exported_episode_id"]}
-
-
-def finished(ids):
-    return {"import_id": ids["finished_import_id"]}
 
 
 CASES = {
@@ -39,6 +33,4 @@ CASES = {
     "GET import-detail": Scoped(ADMINS),
     "POST import-start": Scoped(ADMINS),
     "POST import-cancel": Scoped(ADMINS),
-    "GET import-revoke": Scoped(ADMINS, path=finished),
-    "POST import-revoke": Scoped(ADMINS, path=finished, body=lambda ids: {"reason": "wrong file"}),
 }
