@@ -9,6 +9,7 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from governance.access.grants import check_pattern
+from governance.console.kit.forms import LinesField
 from governance.console.kit.text import name
 
 PERSON_ROLES = {
@@ -20,15 +21,9 @@ PATTERN_HELP = "One on each line: a scope such as team:support, a kind such as u
 _PATTERNS_SHOWN = 4
 
 
-class PatternsField(forms.CharField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(widget=forms.Textarea({"rows": 2, "spellcheck": "false"}), **options)
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
+class PatternsField(LinesField):
     def clean(self, value: Any) -> list[str]:
-        patterns = [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+        patterns = super().clean(value)
         for pattern in patterns:
             try:
                 check_pattern(pattern)
