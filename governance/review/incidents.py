@@ -34,8 +34,10 @@ from governance.review.writers import find_key
 
 SUPPRESSED, UNDONE = "incident", "incident_undone"  # the codes of its transitions
 
-_SLICE = 200
-_PAUSE_SECONDS = 0.025  # SQLite has no queue for its lock: those who wait must find it free when they look
+_SLICE = 100
+# SQLite has no queue for its lock. Whoever waits looks less often the longer they have waited, down to every 0.1 s,
+# and must find it free when they do.
+_LONGEST_PAUSE = 0.11
 _STALLED_AFTER = timedelta(seconds=10)
 _UNFINISHED = (IncidentState.SUPPRESSING, IncidentState.UNDOING)
 
@@ -174,8 +176,10 @@ def _held_by_incidents(memory_ids: list[UUID]) -> dict[UUID, UUID]:
 
 
 def _finish(incident: Incident) -> Incident:
+    started = time.monotonic()
     while _advance(incident):
-        time.sleep(_PAUSE_SECONDS)
+        time.sleep(min((time.monotonic() - started) / 2, _LONGEST_PAUSE))
+        started = time.monotonic()
     incident.refresh_from_db()
     return incident
 

@@ -42,13 +42,14 @@ class Reach:
     criteria: dict[str, Any]  # the match in ids and codes, fit to store
     matched: dict[UUID, str]  # each memory's status
     derived: dict[UUID, str]
+    partial: bool = False
 
     @property
     def statuses(self) -> dict[UUID, str]:
         return self.matched | self.derived
 
 
-def reach_of(principal: Principal, match: Match) -> Reach:
+def reach_of(principal: Principal, match: Match, most_writes: int | None = None) -> Reach:
     """Within the scopes that the principal may read."""
     criteria = match.model_dump(mode="json", exclude={"key", "episode"}, exclude_none=True)
     writes = gate.scoped_rows(principal, Evidence, Can.REVIEW, "memory__scope__")
@@ -70,9 +71,9 @@ def reach_of(principal: Principal, match: Match) -> Reach:
         "batch": match.batch,
     }
     writes = writes.filter(**{lookup: value for lookup, value in conditions.items() if value})
-    found = writes.values_list("memory_id", "memory__status")
+    found = writes.values_list("memory_id", "memory__status")[:most_writes]
     matched = {memory_id: status for memory_id, status in found if status != Status.ERASED}
-    return Reach(criteria, matched, _descendants(principal, matched))
+    return Reach(criteria, matched, _descendants(principal, matched), partial=len(found) == most_writes)
 
 
 def _episodes(principal: Principal, given: str) -> QuerySet[Episode]:

@@ -20,6 +20,7 @@ from governance.review.incidents_match import SUPPRESSIBLE, Match, reach_of
 _CHUNK = 200
 _LISTED = 25
 _SUMMARISED = 400
+_QUICK_WRITES = 500
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,12 @@ class Preview:
     derived_count: int
     suppressible: int
     exposure: Exposure
+    partial: bool
 
 
-def preview(principal: Principal, match: Match) -> Preview:
-    reach = reach_of(principal, match)
+def preview(principal: Principal, match: Match, *, whole: bool) -> Preview:
+    """Unless `whole`, it stops after the first few hundred matching writes."""
+    reach = reach_of(principal, match, None if whole else _QUICK_WRITES)
     statuses = reach.statuses
     listed = [*nlargest(_LISTED, reach.matched), *nlargest(_LISTED, reach.derived)]
     memories = list(Memory.objects.filter(id__in=listed).select_related("scope").order_by("-id"))
@@ -54,6 +57,7 @@ def preview(principal: Principal, match: Match) -> Preview:
         derived_count=len(reach.derived),
         suppressible=sum(status in SUPPRESSIBLE for status in statuses.values()),
         exposure=exposure_of(principal, recall_ids_of(statuses)),
+        partial=reach.partial,
     )
 
 

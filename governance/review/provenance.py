@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -97,12 +98,11 @@ def provenance(principal: Principal, memory: Memory, most: int) -> Provenance:
         count, rows = evidence.count(), [rows[0], *reversed(evidence.reverse()[: most - 1])]
     writes = writings(principal, memory, rows)
 
-    readable = gate.memories(principal)
     parents = memory.links.filter(kind=LinkKind.DERIVED_FROM).values("target_id")
     children = memory.backlinks.filter(kind=LinkKind.DERIVED_FROM).values("origin_id")
-    versions = _relatives(readable.filter(lineage=memory.lineage), most)
-    derived_from = _relatives(readable.filter(id__in=parents), most)
-    derived = _relatives(readable.filter(id__in=children), most)
+    versions = _relatives(principal, Memory.objects.filter(lineage=memory.lineage).values("id"), most)
+    derived_from = _relatives(principal, parents, most)
+    derived = _relatives(principal, children, most)
     history = history_of(principal, memory, most)
     record_view(principal, list({memory.id, *(each.id for each in (*versions, *derived_from, *derived))}))
     return Provenance(
@@ -170,6 +170,7 @@ def _span(span: dict[str, int], message: Message | None) -> Span:
     return Span(span["message"], start, end, Passage(message.role, before, said[start:end], after))
 
 
-def _relatives(rows: QuerySet[Memory], most: int) -> list[Relative]:
-    found = rows.order_by("-created_at").values_list("id", "status", "scope__name", "text", "created_at")[:most]
-    return [Relative(key, Status(status), *rest) for key, status, *rest in reversed(list(found))]  # type: ignore[arg-type]
+def _relatives(principal: Principal, ids: QuerySet[Any, Any], most: int) -> list[Relative]:
+    found = gate.memories(principal).filter(id__in=ids).select_related("scope").order_by("-id")[:most]
+    relatives = [Relative(each.id, Status(each.status), each.scope.name, each.text, each.created_at) for each in found]
+    return sorted(relatives, key=lambda each: each.created_at)

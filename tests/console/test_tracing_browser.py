@@ -118,6 +118,17 @@ def test_an_incident_is_previewed_run_reported_and_undone(page, served, agent):
     assert recalled(agent, "Ember stove", scope) == [text]
 
 
+def test_a_large_preview_is_counted_after_the_page_arrives(page, served, agent):
+    writes = [
+        {"text": f"Bay {number % 2} is full", "scope": "agent:flood", "episode": "flood"} for number in range(501)
+    ]
+    ok(agent.post("/memories/batch", json={"items": [*writes, writes[0] | {"text": "The yard is empty"}]}))
+    page.goto(f"{served.url}/incidents/new/?episode=flood")
+    expect(page.locator("#figures")).not_to_contain_text("Still counting", timeout=30_000)
+    expect(page.locator("#figures strong").first).to_have_text("3")
+    expect(page.locator("#reach")).to_contain_text("The yard is empty")
+
+
 def test_the_lab_explains_an_answer(page, served, agent):
     period = {"observed_at": "2020-01-01T00:00:00Z", "valid_to": "2021-01-01T00:00:00Z"}
     old = write(agent, "The storefront uses npm", "agent:lab", **period)

@@ -135,3 +135,16 @@ def test_a_report_stays_text_in_a_spreadsheet(acme):
 
     assert [row["text"] for row in sheet("memories")] == [f"'{memory['text']}"]
     assert [(row["end_user"], row["memory_id"]) for row in sheet("recalls")] == [("'@ana", memory["id"])]
+
+
+def test_an_erased_memory_leaves_its_pages_working_and_empty(acme):
+    memory = acme.agent.write("Ana lives in Faro", episode="chat", facts=lives_in("Faro"), source="tool")
+    recall_and_report(acme.agent, "Where does Ana live?", ["user:ana"])
+    incident = ok(acme.reviewer.post("/incidents", {"match": {"source": "tool"}, "reason": "Not Faro"}))
+    assert acme.admin.delete(f"/memories/{memory['id']}").status_code < 300
+    ok(acme.reviewer.post(f"/incidents/{incident['id']}/undo", {"reason": "A false alarm"}))
+    console = acme.console("admin")
+    urls = [f"/memories/{memory['id']}/", f"/incidents/{incident['id']}/", f"/incidents/{incident['id']}/report/"]
+    for url in [*urls, "/memories/", "/facts/", "/entities/", "/feedback/", "/incidents/"]:
+        response = console.get(url)
+        assert response.status_code == 200 and "Faro" not in response.text, url

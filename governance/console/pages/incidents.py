@@ -101,7 +101,7 @@ def incident_list(request: HttpRequest, principal: Principal) -> HttpResponse:
 
 @page("incidents/new/", "incident-create", Can.REVIEW, methods=FORM)
 def incident_create(request: HttpRequest, principal: Principal) -> HttpResponse:
-    """The match is in the URL, so a preview can be shared, and the form below it is posted to the same URL."""
+    """The match is in the URL, so a preview can be shared, and the form beside it is posted to the same URL."""
     choice = MatchForm(request.GET or None)
     offer_keys(choice, principal, "Any")
     context: dict[str, Any] = {
@@ -110,7 +110,9 @@ def incident_create(request: HttpRequest, principal: Principal) -> HttpResponse:
     }
     given = {field: value for field, value in choice.cleaned_data.items() if value} if choice.is_valid() else None
     try:
-        context["preview"] = preview(principal, parse(Match, given)) if given is not None else None
+        context["preview"] = (
+            None if given is None else preview(principal, parse(Match, given), whole="whole" in request.GET)
+        )
     except (Invalid, NotFound) as refusal:
         choice.add_error(None, str(refusal) if given else "Choose at least one condition.")
     if given is None or choice.errors:
@@ -119,8 +121,6 @@ def incident_create(request: HttpRequest, principal: Principal) -> HttpResponse:
     form = bound(request, SuppressAllForm)
     if not (principal.can(Can.ADMINISTER) and context["preview"].criteria.get("key", "").startswith("key:")):
         del form.fields["revoke_key"]
-    if not context["preview"].derived_count:
-        form.fields["derived"].widget = forms.HiddenInput()
 
     def act(data: dict[str, Any]) -> HttpResponse:
         incident = incidents.open_incident(principal, parse(incidents.NewIncident, data | {"match": given}))

@@ -44,7 +44,7 @@ class MemoryTable(Table):
 
 class MemoryFilters(django_filters.FilterSet):
     q = search_filter(method="containing")
-    scope = django_filters.CharFilter("scope__name", label="Scope")
+    scope = django_filters.CharFilter(label="Scope", method="in_scope")
     status = choice_filter(Status.choices, "Status")
     type = choice_filter(MemoryType.choices, "Type")
     source = choice_filter(Source.choices, "Source")
@@ -59,6 +59,10 @@ class MemoryFilters(django_filters.FilterSet):
 
     def containing(self, rows: QuerySet[Memory], name: str, words: str) -> QuerySet[Memory]:
         return store().containing(rows, redact(self.principal.tenant, words))
+
+    def in_scope(self, rows: QuerySet[Memory], name: str, scope: str) -> QuerySet[Memory]:
+        found = gate.scopes(self.principal).filter(name=scope).first()
+        return rows.filter(scope=found) if found else rows.none()
 
     def tagged(self, rows: QuerySet[Memory], name: str, tag: str) -> QuerySet[Memory]:
         return store().tagged(rows, redact(self.principal.tenant, tag))
