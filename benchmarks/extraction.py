@@ -3,23 +3,18 @@
 python -m benchmarks.extraction [PATH]
 """
 
-import math
 import sys
 import time
 from collections.abc import Sequence
 from datetime import datetime
-from functools import cache
 from itertools import groupby
 from statistics import mean
 from typing import NamedTuple
 
-from benchmarks.locomo import DEFAULT_PATH, Conversation, conversations, evidence_recall
+from benchmarks.locomo import DEFAULT_PATH, Conversation, Turn, conversations, evidence_recall
+from benchmarks.scopes import entry_of, index_of, question_of
 from governance.formation.extract import Message, extract
-from governance.inference.embedder import Vector, default_encoder
-from governance.language.entities import entities
-from governance.recall.ranking import Weights, ask, embedding_text, rank
-from governance.storage.index import CURRENT, Entry, ScopeIndex
-from governance.storage.terms import index_terms, quantise
+from governance.recall.ranking import Weights, rank
 
 
 class Stored(NamedTuple):
@@ -59,36 +54,16 @@ def extracted(conversation: Conversation, second_role: str) -> list[Stored]:
     return stored
 
 
-@cache
-def embed(text: str) -> Vector:
-    return default_encoder().encode(text).vector
-
-
-def entry(position: int, memory: Stored) -> Entry:
-    terms = index_terms(
-        text=memory.text,
-        speaker=memory.speaker,
-        observed_at=memory.observed_at,
-        entities=entities(memory.text),
-        facts=[],
-        tags=[],
-        metadata=None,
-    )
-    at = memory.observed_at.timestamp()
-    vector = quantise(embed(memory.text))
-    return Entry(str(position), vector, terms, "episodic", CURRENT, memory.episode, position, at, at, math.inf)
-
-
 def recalls(conversation: Conversation, stored: Sequence[Stored]) -> list[float]:
-    index = ScopeIndex()
-    index.apply(entry(position, memory) for position, memory in enumerate(stored))
-    now = max(turn.observed_at for turn in conversation.turns)
+    index = index_of(
+        entry_of(Turn(str(position), memory.text, memory.speaker, memory.episode, memory.observed_at, position))
+        for position, memory in enumerate(stored)
+    )
     found = []
     for question in conversation.questions:
-        asked = ask(question.text, embed(embedding_text(question.text)), now=now)
-        hits = rank([index], asked, weights=Weights(), linked=lambda ids: [], limit=10)
+        hits = rank([index], question_of(question.text), weights=Weights(), linked=lambda ids: [], limit=10)
         turn_ids = dict.fromkeys(turn_id for hit in hits for turn_id in stored[int(hit.id)].turn_ids)
-        found.append(evidence_recall(list(turn_ids), question.evidence))
+        found.append(evidence_recall(list(turn_ids), question.evidence, k=len(turn_ids)))
     return found
 
 

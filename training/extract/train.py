@@ -34,7 +34,7 @@ def main() -> None:
         for label, kind in enumerate(KINDS)
         for text in (SENTENCES / f"{kind}.txt").read_text(encoding="utf-8").splitlines()
     ]
-    rows = np.stack([features(text, default_encoder().encode(text).vector) for text, _ in examples])
+    rows = np.stack([features(default_encoder().encode(text)) for text, _ in examples])
     labels = np.array([label for _, label in examples])
 
     folds = np.random.default_rng(0).integers(FOLDS, size=len(labels))

@@ -12,9 +12,9 @@ from governance.access.redacting import redact, redact_actor
 from governance.errors import NotFound
 from governance.evolution.profiles.reflecting import posts_in
 from governance.inference.chat import configured_chat
-from governance.inference.vectors import embed
+from governance.inference.embedder import default_encoder
 from governance.inputs import Actor, Input, Name, Reason
-from governance.models import Recall, Scope
+from governance.models import MemoryType, Recall, Scope
 from governance.recall.answers import confirmed, readable_scopes, record_answer
 from governance.recall.card import card, quote
 from governance.recall.profile import profile_lines
@@ -37,7 +37,7 @@ def draft_post(principal: Principal, request: DraftRequest) -> dict[str, Any]:
     """It is recorded as a recall, so each example's exposure shows it. The draft is not stored."""
     scopes = readable_scopes(principal, [request.scope])
     topic, platform = redact(principal.tenant, request.topic), redact(principal.tenant, request.platform)
-    similar = _most_similar(principal, scopes[0], topic, platform) if scopes else {}
+    similar = _most_similar(scopes[0], topic, platform) if scopes else {}
     recall = Recall(query=topic, actor=redact_actor(principal.tenant, request.actor))
     with transaction.atomic():
         found = confirmed(principal, scopes, list(similar), timezone.now())
@@ -61,7 +61,7 @@ def draft_post(principal: Principal, request: DraftRequest) -> dict[str, Any]:
     return {"recall_id": recall.id, "prompt": prompt, "draft": draft, "examples": examples}
 
 
-def _most_similar(principal: Principal, scope: Scope, topic: str, platform: str) -> dict[UUID, float]:
+def _most_similar(scope: Scope, topic: str, platform: str) -> dict[UUID, float]:
     among = {
         str(post_id)
         for post_id, metadata in posts_in(scope).values_list("id", "metadata")
@@ -69,6 +69,6 @@ def _most_similar(principal: Principal, scope: Scope, topic: str, platform: str)
     }
     if not among:
         return {}
-    model = principal.tenant.embedding_model
-    vector = quantise(embed(model, [topic])[0])
-    return {UUID(post_id): cosine for post_id, cosine in store().nearest(scope, model, vector, EXAMPLES, among)}
+    vector = quantise(default_encoder().encode(topic).vector)
+    nearest = store().nearest(scope, vector, MemoryType.EPISODIC, EXAMPLES, among)
+    return {UUID(post_id): cosine for post_id, cosine in nearest}

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from governance.inference.embedder import Vector, default_encoder
+from governance.inference.embedder import Encoded, default_encoder
 
 WEIGHTS = Path(__file__).with_name("kinds.npy")
 KINDS = ("chatter", "request", "general", "event", "fact", "rule", "foreign")
@@ -32,12 +32,15 @@ _FORMS = [
         r"[^\p{Latin}\p{Common}\p{Inherited}]",
     ]
 ]
+RARE_RANKS = (2200, 4000, 10_000)
 FORM_SCALE = 0.25  # against an embedding of unit length
 
 
-def features(text: str, vector: Vector) -> NDArray[np.float32]:
-    form = [FORM_SCALE * bool(pattern.search(text)) for pattern in _FORMS]
-    return np.concatenate([vector, form, [1.0]], dtype=np.float32)
+def features(encoded: Encoded) -> NDArray[np.float32]:
+    form = [bool(pattern.search(encoded.text)) for pattern in _FORMS]
+    # The vocabulary is in order of frequency, and specific statements have rarer words than small talk.
+    rarity = [min(sum(token > rank for token in encoded.token_ids), 4) / 2 for rank in RARE_RANKS]
+    return np.concatenate([encoded.vector, FORM_SCALE * np.array([*form, *rarity]), [1.0]], dtype=np.float32)
 
 
 def softmax(scores: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -47,7 +50,7 @@ def softmax(scores: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def kind_odds(text: str) -> dict[str, float]:
     """The probability of each of KINDS."""
-    scores = features(text, default_encoder().encode(text).vector) @ _weights()
+    scores = features(default_encoder().encode(text)) @ _weights()
     return dict(zip(KINDS, softmax(scores).tolist(), strict=True))
 
 

@@ -1,7 +1,7 @@
 """The default extractor. It chooses and groups the speakers' own sentences, so it cannot invent anything."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -14,10 +14,10 @@ from governance.formation.extract.worth import PERSONAL, Worth, worth
 from governance.language.words import words
 
 LONGEST_MEMORY = 500
-DETAIL_ABOVE = 0.1  # a sentence too slight to stand alone may still add to the one before it
 MOST_FROM_USER = 200  # memories from one message
 MOST_FROM_OTHERS = 5
 LONGEST_BARE_ANSWER = 6  # words
+LONGEST_SEPARATE = 8  # words; short statements in a row are separate facts, where longer ones tell one story
 IMPORTANCE = {"procedural": 0.7, "semantic": 0.6, "episodic": 0.5}
 
 _REFERS_BACK = re.compile(
@@ -25,9 +25,11 @@ _REFERS_BACK = re.compile(
     r"|^that\b",
     re.IGNORECASE,
 )
-_ADDRESSES_LISTENER = re.compile(r"\b(?:your?|thanks?)\b", re.IGNORECASE)
+_ADDRESSES_LISTENER = re.compile(r"\byour?\b", re.IGNORECASE)
 _ASKS_ABOUT_LISTENER = re.compile(r"\b(?:what|which|where|when|who|how (?:many|much|old|long))\b.*\byour?\b", re.I)
-_OFFERS_HELP = re.compile(r"\b(?:help|for you|would you like|do you (?:need|want|think|mean))\b", re.IGNORECASE)
+_OFFERS_HELP = re.compile(
+    r"\b(?:help|anything else|for you|would you like|do you (?:need|want|think|mean))\b", re.IGNORECASE
+)
 _OWN_SUBJECT = re.compile(r"\b(?:I|we|my|our|you|thanks?|no|nothing|not|sure|ok|okay|yes)\b", re.IGNORECASE)
 
 
@@ -46,34 +48,55 @@ def extract_locally(sentences: Iterable[Sentence], start: int, owner: str, repor
         if position >= start:
             groups = _groups(message, asked, owner, report)
             report.memories += [_memory(group) for group in _without_minor(groups, report)]
-        last = message[-1]
-        asked = last.excerpt if last.is_question and last.excerpt.is_trusted else None
+        questions = [each.excerpt for each in message if each.is_question and each.excerpt.is_trusted]
+        asked = questions[-1] if questions else None
 
 
 def _groups(message: list[Sentence], asked: Excerpt | None, owner: str, report: Extraction) -> list[Group]:
     if asked and _is_bare_answer(message, asked):
         return [Group([message[0].excerpt], Worth(1.0, "semantic", Reason.CHATTER), question=asked)]
+    statements = list(_statements(message, asked, report))
+    best = max((judged.score for _, judged in statements), default=0)
     groups: list[Group] = []
-    for sentence, is_question in message:
-        if asked and not is_question and _is_looked_up(sentence, asked):
-            report.drop(sentence, Reason.GENERAL_KNOWLEDGE)
-            continue
-        judged = worth(sentence)
-        if is_question:
-            statement = statement_in(sentence, judged.is_english) if sentence.is_trusted else None
-            if statement is None or not (judged := worth(statement)).is_kept:
-                report.drop(sentence, Reason.QUESTION)
-                continue
-            sentence = statement
+    for sentence, judged in statements:
         group = Group([sentence], judged, stated_fact(sentence, owner))
-        if groups and _continues(groups[-1], group):
+        if not judged.is_kept(is_best=judged.score == best):
+            report.drop(sentence, judged.reason)
+        elif groups and _continues(groups[-1], group):
             groups[-1].sentences.append(sentence)
             groups[-1].fact = None  # or the end of the fact would retire the rest of the text with it
-        elif judged.is_kept:
-            groups.append(group)
         else:
-            report.drop(sentence, judged.reason)
+            groups.append(group)
+    if asked and groups and _leans_on(groups[0], asked):
+        groups[0].question = asked
     return groups
+
+
+def _statements(message: list[Sentence], asked: Excerpt | None, report: Extraction) -> Iterator[tuple[Excerpt, Worth]]:
+    for sentence, is_question in message:
+        if is_question:
+            statement = statement_in(sentence, worth(sentence).is_english) if sentence.is_trusted else None
+            if statement and (judged := worth(statement)).is_kept():
+                yield statement, judged
+            else:
+                report.drop(sentence, Reason.QUESTION)
+        elif asked and _is_looked_up(sentence, asked):
+            report.drop(sentence, Reason.GENERAL_KNOWLEDGE)
+        else:
+            yield sentence, worth(sentence)
+
+
+def _leans_on(group: Group, asked: Excerpt) -> bool:
+    """Whether an answer needs its question beside it, as "It's about a lighthouse" does."""
+    answer = group.sentences[0]
+    is_reply = (asked.source, asked.speaker) != (answer.source, answer.speaker)
+    if not is_reply or group.fact or _OFFERS_HELP.search(asked.text):
+        return False
+    if answer.speaker and asked.speaker:
+        is_put_to_them = _ADDRESSES_LISTENER.search(asked.text)
+        return bool(is_put_to_them or _REFERS_BACK.search(answer.text)) or not PERSONAL.search(answer.text)
+    # An assistant's question lowers the memory's trust, so it is added only when nothing else names the subject.
+    return answer.source == "user" and bool(_REFERS_BACK.match(answer.text))
 
 
 def _is_looked_up(sentence: Excerpt, asked: Excerpt) -> bool:
@@ -96,14 +119,11 @@ def _continues(group: Group, following: Group) -> bool:
     first, sentence = group.sentences[0], following.sentences[0]
     if first.source != sentence.source or sentence.span.end - first.span.start > LONGEST_MEMORY:
         return False
-    if not following.worth.is_kept:
-        is_detail = following.worth.score > DETAIL_ABOVE and following.worth.reason is not Reason.REQUEST
-        return is_detail and not group.fact and not _ADDRESSES_LISTENER.search(sentence.text)
     if _REFERS_BACK.search(sentence.text):
         return True
     if group.fact or following.fact or "procedural" in (group.worth.type, following.worth.type):
         return False
-    return group.worth.type == "episodic" or not set(words(sentence.text)).isdisjoint(words(group.sentences[-1].text))
+    return first.is_trusted and max(len(first.text.split()), len(sentence.text.split())) > LONGEST_SEPARATE
 
 
 def _without_minor(groups: list[Group], report: Extraction) -> list[Group]:

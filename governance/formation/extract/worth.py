@@ -8,7 +8,9 @@ from governance.formation.extract.kinds import kind_odds
 from governance.formation.extract.records import Excerpt, Reason
 from governance.language.words import UNSPACED
 
+BEST_ABOVE = 0.25
 KEEP_ABOVE = 0.35
+SURE_ABOVE = 0.75
 IMPERSONAL_PENALTY = 0.2
 TYPES = {"event": "episodic", "fact": "semantic", "rule": "procedural"}
 REASONS = {"chatter": Reason.CHATTER, "request": Reason.REQUEST, "general": Reason.GENERAL_KNOWLEDGE}
@@ -35,6 +37,12 @@ _ONE_OFF = regex.compile(
     r"(?!.*\b(?:always|never|every|each|when|whenever|if|before|after|my|our)\b)",
     regex.IGNORECASE,
 )
+_NAME_OR_NUMBER = regex.compile(r"\d|\p{Ll} [\"“]?\p{Lu}\p{L}")
+_OFFER = regex.compile(
+    r"^(?:\w+[,!] )?(?:I(?:['’]d| would|['’]m| am) (?:be )?(?:happy|glad|here) to"
+    r"|I can help|as an AI|as you can see)\b",
+    regex.IGNORECASE,
+)
 PERSONAL = regex.compile(r"\b(?:I|me|my|we|us|our)\b", regex.IGNORECASE)
 # The model reads English only. Elsewhere, whatever says more than these is kept.
 _PLEASANTRIES = regex.compile(
@@ -59,10 +67,15 @@ class Worth(NamedTuple):
     reason: Reason  # why it goes, if it does
     is_english: bool = True
     is_asked_for: bool = False
+    is_specific: bool = False
 
-    @property
-    def is_kept(self) -> bool:
-        return self.score > KEEP_ABOVE
+    def is_kept(self, is_best: bool = True) -> bool:
+        """What may be small talk is kept only as the best sentence of its message, unless it is very likely more."""
+        if self.reason is not Reason.CHATTER:
+            return self.score > KEEP_ABOVE
+        if is_best:
+            return self.score > BEST_ABOVE
+        return self.score > (KEEP_ABOVE if self.is_specific else SURE_ABOVE)
 
 
 def worth(sentence: Excerpt) -> Worth:
@@ -70,17 +83,21 @@ def worth(sentence: Excerpt) -> Worth:
     odds = kind_odds(text)
     if odds["foreign"] > 0.5:
         says_more = len(_UNSPACED_WORD.findall(_PLEASANTRIES.sub(" ", text))) >= 2
-        return Worth(0.7 if says_more else 0.0, "semantic", Reason.CHATTER, is_english=False)
+        return Worth(0.8 if says_more else 0.0, "semantic", Reason.CHATTER, is_english=False)
 
     memory_type = TYPES[max(TYPES, key=odds.__getitem__)]
     reason = REASONS[max(REASONS, key=odds.__getitem__)]
     score = sum(odds[kind] for kind in TYPES) + odds["foreign"]
     if _ONE_OFF.match(text):
         return Worth(0.0, memory_type, Reason.REQUEST)
+    if sentence.source == "assistant" and _OFFER.match(text):
+        return Worth(0.0, memory_type, Reason.CHATTER)
+    is_specific = not sentence.is_trusted or bool(_NAME_OR_NUMBER.search(text))
     if sentence.source == "assistant":
         # Its advice and explanations can be had again, and its imperatives are not the owner's rules.
         score -= odds["rule"] + (0 if sentence.speaker or PERSONAL.search(text) else IMPERSONAL_PENALTY)
-        return Worth(score, memory_type, Reason.GENERAL_KNOWLEDGE if odds["rule"] > 0.5 else reason)
+        reason = Reason.GENERAL_KNOWLEDGE if odds["rule"] > 0.5 else reason
+        return Worth(score, memory_type, reason, is_specific=is_specific)
     if sentence.source == "user":
         if _ASKED_TO_REMEMBER.match(text):
             return Worth(1.0, memory_type, reason, is_asked_for=True)
@@ -88,4 +105,4 @@ def worth(sentence: Excerpt) -> Worth:
             return Worth(1.0, "procedural", reason)
         if _PREFERENCE.match(text):
             return Worth(1.0, "semantic", reason)
-    return Worth(score + odds["general"], memory_type, reason)
+    return Worth(score + odds["general"], memory_type, reason, is_specific=is_specific)

@@ -65,6 +65,7 @@ def test_a_statement_beside_a_question_is_kept_without_it(content, kept):
     ("message", "reason"),
     [
         (said("Good evening!"), "chatter"),
+        (said("I'd be happy to explain Rust lifetimes!", "assistant"), "chatter"),
         (said("Merci, bonne journée !"), "chatter"),
         (said("how do i sort a dict"), "question"),
         (said("If I lived in Paris, what would I pay in rent?"), "question"),
@@ -139,6 +140,12 @@ def test_a_memory_names_its_speaker_its_date_and_what_its_pronouns_mean():
 def test_a_bare_answer_keeps_its_question_and_the_questions_trust():
     [memory] = extract([said("Which city do you live in?", "assistant"), said("Lisbon.")], start=1).memories
     assert (memory.text, memory.source) == ("Lisbon. (asked: Which city do you live in?)", "assistant")
+
+
+def test_an_answer_that_leans_on_its_question_keeps_it():
+    asked, answer = "What is your novel about?", "It follows a beekeeper in Crete."
+    assert texts(said(asked, name="Bo"), said(answer, name="Ana")) == [f"Ana: {answer} (asked: {asked})"]
+    assert texts(said("What do you do?", "assistant"), said("I am a vet in Cork.")) == ["I am a vet in Cork."]
 
 
 def test_only_messages_from_the_start_are_extracted():
