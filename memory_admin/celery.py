@@ -21,6 +21,8 @@ app.conf.update(
 )
 if redis_url := os.environ.get("REDIS_URL"):
     app.conf.broker_url = redis_url
+    # A request that asks for work rings the broker, and must not wait long for one that is down.
+    app.conf.broker_transport_options = {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
 else:
     _folder = str(folder("broker"))
     app.conf.update(

@@ -15,17 +15,17 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def flush_past_the_guards():
-    """Django empties tables with TRUNCATE, which the audit tables refuse and the search table's key prevents."""
+    """Django empties tables with TRUNCATE, which the audit tables and the search table do not allow."""
 
     def delete_everything(statements):
         with transaction.atomic(), unguarded_audit_table(), connection.cursor() as cursor:
-            cursor.execute(";".join(f"DELETE FROM {table}" for table in tables()))
-
-    def tables():
-        return set(connection.introspection.table_names()) - {"django_migrations"}
+            for table in connection.introspection.django_table_names(only_existing=True):
+                cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+            if connection.vendor == "postgresql":
+                cursor.execute("DELETE FROM ma_search")  # with triggers off, nothing cascades
 
     with pytest.MonkeyPatch.context() as patch:
-        if connection.vendor == "postgresql":
+        if connection.vendor != "sqlite":
             patch.setattr(connection.ops, "execute_sql_flush", delete_everything)
         yield
 

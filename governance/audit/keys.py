@@ -30,10 +30,10 @@ def _hashing_fingerprint() -> str:
 
 
 def _latest() -> SigningKey:
-    if latest := SigningKey.objects.order_by("number").last():
+    if latest := SigningKey.objects.order_by("generation").last():
         return latest
     fields = {"fingerprint": fingerprint(_generate().public_key()), "hashing_fingerprint": _hashing_fingerprint()}
-    return SigningKey.objects.get_or_create(number=1, defaults=fields)[0]
+    return SigningKey.objects.get_or_create(generation=1, defaults=fields)[0]
 
 
 def _other_keys(which: str) -> Unavailable:
@@ -68,7 +68,7 @@ def public_key_pem() -> str:
 
 def successions() -> list[Statement]:
     return [
-        each for pair in SigningKey.objects.order_by("number").values_list("succession", flat=True) for each in pair
+        each for pair in SigningKey.objects.order_by("generation").values_list("succession", flat=True) for each in pair
     ]
 
 
@@ -85,7 +85,7 @@ def rotate() -> str:
         signed_with(new, {"type": "predecessor", "public_key": to_pem(old.public_key())}),
     ]
     row = SigningKey.objects.create(
-        number=latest.number + 1,
+        generation=latest.generation + 1,
         fingerprint=fingerprint(new.public_key()),
         hashing_fingerprint=latest.hashing_fingerprint,
         succession=succession,

@@ -49,7 +49,7 @@ class Checkpoint(Row):
 class SigningKey(Row):
     """A public key of this installation. The private half of the latest is a file outside the database."""
 
-    number = models.PositiveIntegerField(unique=True)
+    generation = models.PositiveIntegerField(unique=True)
     fingerprint = digest()
     hashing_fingerprint = digest()
     succession = models.JSONField(default=list)  # this key and the one before it, each vouching for the other

@@ -16,7 +16,7 @@ from governance.storage.entries import entry
 from governance.storage.index import CURRENT, PAST, Entry, ScopeIndex, Statistics
 from governance.storage.terms import KIND_SHIFT, Kind
 
-LEAST_LEADERS = 50
+LEAST_LEADERS = 30
 TURNS_BEFORE, TURNS_AFTER = 3, 4
 LINKS_OF_A_MEMORY = 50
 MOST_TERMS = 200

@@ -30,7 +30,7 @@ class Installation(Server):
 
 @pytest.fixture(scope="module")
 def installation(tmp_path_factory):
-    running = Installation(tmp_path_factory.mktemp("faults") / "home").start("web")
+    running = Installation(tmp_path_factory.mktemp("faults") / "home", DATABASE_URL="", REDIS_URL="").start("web")
     yield running
     running.stop()
 
