@@ -11,13 +11,14 @@ from filelock import FileLock
 from governance.audit import chain, keys
 from governance.audit.signatures import GENESIS, Statement, canonical, chain_hash, timestamp
 from governance.models import AuditEvent, Checkpoint, Tenant
+from governance.models.base import TenantId
 from governance.models.prepared import insert, update
 from memory_admin.home import home, write_private
 
 _BATCH = 250
 
 
-def unsealed(tenant_id: UUID | OuterRef) -> QuerySet[AuditEvent]:
+def unsealed(tenant_id: TenantId) -> QuerySet[AuditEvent]:
     return AuditEvent.objects.filter(tenant_id=tenant_id, seq=None)
 
 

@@ -95,9 +95,13 @@ def _verify_manifest(pack: zipfile.ZipFile, key: Ed25519PublicKey) -> None:
     if sorted(pack.namelist()) != sorted([*manifest["files"], PACK_MANIFEST]):
         raise Tampered("The evidence pack does not hold exactly the files that its manifest lists.")
     for name, expected in manifest["files"].items():
-        with pack.open(name) as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != expected:  # type: ignore[arg-type]
-                raise Tampered(f"{name} in the evidence pack was altered.")
+        if member_digest(pack, name) != expected:
+            raise Tampered(f"{name} in the evidence pack was altered.")
+
+
+def member_digest(pack: zipfile.ZipFile, name: str) -> str:
+    with pack.open(name) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def _statements(file: IO[bytes]) -> Iterator[Statement]:

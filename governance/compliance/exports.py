@@ -95,6 +95,7 @@ def run_export(job: Job) -> dict[str, Any]:
 
 
 def run_check(job: Job) -> dict[str, Any]:
+    result: dict[str, Any]
     try:
         result = {"events": verify_tenant(job.tenant_id, progress=partial(_report, job)).last, "problem": None}
     except Tampered as error:

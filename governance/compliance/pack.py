@@ -1,6 +1,5 @@
 """An evidence pack: a period's events with the policy history, access lists, holds and receipts, all signed."""
 
-import hashlib
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +12,7 @@ from django.utils import timezone
 from governance.audit import keys
 from governance.audit.export import Export
 from governance.audit.signatures import canonical, timestamp
-from governance.audit.verify_file import PACK_EVENTS, PACK_MANIFEST
+from governance.audit.verify_file import PACK_EVENTS, PACK_MANIFEST, member_digest
 from governance.models import ApiKey, Hold, Membership, PolicyVersion, Receipt
 
 _GRANTEE = ("role", "read", "write", "created_at")
@@ -30,7 +29,7 @@ def write_pack(export: Export, path: Path) -> None:
             "type": "manifest",
             "tenant": str(export.tenant_id),
             "exported_at": timestamp(timezone.now()),
-            "files": {name: _digest(pack, name) for name in pack.namelist()},
+            "files": {name: member_digest(pack, name) for name in pack.namelist()},
             "successions": keys.successions(),
         }
         pack.writestr(PACK_MANIFEST, canonical(keys.sign(manifest)) + b"\n")
@@ -49,8 +48,3 @@ def _records(export: Export) -> dict[str, Iterable[Any]]:
         "holds.json": until_then(Hold).values("id", "scope", "reason", "placed_by", "created_at", "released_at"),
         "receipts.json": receipts.values_list("statement", flat=True),
     }
-
-
-def _digest(pack: zipfile.ZipFile, name: str) -> str:
-    with pack.open(name) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]

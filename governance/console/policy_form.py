@@ -126,13 +126,13 @@ def value_of(setting: str, value: Any) -> str:
 class PolicyForm(forms.Form):
     based_on = forms.IntegerField(widget=forms.HiddenInput, min_value=1, max_value=2**31 - 1)
 
-    def __init__(self, *data: Any, policy: Policy, version: int) -> None:
+    def __init__(self, data: Any = None, files: Any = None, *, policy: Policy, version: int) -> None:
         values = {
             name: value_of(name, value) if isinstance(value, float) else value
             for name, value in flattened(policy).items()
         }
         patterns = [f"{label} = {regex}" for label, regex in policy.patterns.items()]
-        super().__init__(*data, initial=_IMPLIED | values | {"patterns": patterns, "based_on": version})
+        super().__init__(data, files, initial=_IMPLIED | values | {"patterns": patterns, "based_on": version})
         for _, _, fields in SECTIONS:
             self.fields.update(fields)
 

@@ -39,7 +39,9 @@ class Subject(Input):
     episode_id: UUID | None = None
     scope: ScopeName | None = None
     names: Clues = []
-    values: Clues = Field([], description="E-mail addresses, phone numbers and the like, however they were spelt.")
+    values: Clues = Field(
+        default=[], description="E-mail addresses, phone numbers and the like, however they were spelt."
+    )
 
     @model_validator(mode="after")
     def _exactly_one(self) -> Self:
@@ -67,6 +69,7 @@ def plan(principal: Principal, subject: Subject, *, with_mentions: bool = True) 
     tenant_id = principal.tenant_id
     if subject.scope or subject.is_person:
         return _plan_for_scope(principal, subject, with_mentions)
+    own: set[str]
     if subject.memory_id:
         kind, target = ErasureKind.MEMORY, gate.memory(principal, subject.memory_id).id
         reach, own = reaching.of_memory(tenant_id, target), set()

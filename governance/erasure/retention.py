@@ -63,7 +63,7 @@ def apply_retention(job: Job) -> None:
         files=_delete_old_exports(job.tenant, now - timedelta(days=policy.export_days)),
     )
     if +counts:
-        record(principal, "retention.applied", job.tenant_id, **counts)
+        record(principal, "retention.applied", job.tenant_id, reason="schedule", **counts)
     _tidy(job.tenant, now)
     _advance(job.tenant, _LAST_RUN, now)
 

@@ -62,7 +62,7 @@ def erase_tenant(job: Job) -> dict[str, Any]:
     members = Membership.objects.filter(tenant=tenant).exclude(user_id__in=elsewhere)
     User.objects.filter(id__in=list(members.values_list("user_id", flat=True)), is_operator=False).delete()
 
-    models = [model for model in apps.get_app_config("governance").get_models() if hasattr(model, "tenant")]
+    models: list[Any] = [model for model in apps.get_app_config("governance").get_models() if hasattr(model, "tenant")]
     for model in [Memory, *(model for model in models if model not in _KEPT)]:
         rows = model._default_manager.filter(tenant=tenant)
         for page in pages(rows.only("id"), 100):

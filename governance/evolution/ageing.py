@@ -12,6 +12,7 @@ from governance.access.principals import system
 from governance.lifecycle import states
 from governance.lifecycle.jobs import AGAIN, Again, tenants_with
 from governance.models import Job, Memory, Recall, RecallHit, Status, Tenant, Watermark
+from governance.models.base import TenantId
 from governance.models.prepared import update
 
 _EXPIRED_AT_ONCE = 20
@@ -22,7 +23,7 @@ _USE_PRECISION = timedelta(hours=12)
 _NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def _lapsed(tenant_id: UUID | OuterRef, now: datetime) -> QuerySet[Memory]:
+def _lapsed(tenant_id: TenantId, now: datetime) -> QuerySet[Memory]:
     return Memory.objects.filter(tenant_id=tenant_id, status=Status.ACTIVE, valid_to__lte=now)
 
 

@@ -24,7 +24,7 @@ class Pair(NamedTuple):
 
 
 @prepared
-def _vector_of(memory_id: UUID) -> QuerySet[Embedding, tuple[bytes]]:
+def _vector_of(memory_id: UUID) -> QuerySet[Embedding, tuple[bytes | memoryview]]:
     # The judge was trained on the default model's cosines, whichever model the tenant recalls with.
     return Embedding.objects.filter(memory_id=memory_id, model=DEFAULT_MODEL).values_list("vector")
 

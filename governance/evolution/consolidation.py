@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from uuid import UUID
 
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from governance.access.principals import Principal, system
 from governance.errors import Conflict
@@ -19,13 +18,14 @@ from governance.lifecycle import states
 from governance.lifecycle.cases import open_case
 from governance.lifecycle.jobs import AGAIN, Again
 from governance.models import LASTING, ONCE_TRUE, UNTRUSTED, Job, Memory, Queue, Scope, ScopeKind, Status, trust
+from governance.models.base import TenantId
 
 _SLICE = 32
 _JUDGES = 2
 _ADDRESSED_ITEM = "_langgraph"  # its writer finds it by a key in the metadata, so equal texts are still two records
 
 
-def waiting(tenant_id: UUID | OuterRef) -> QuerySet[Memory]:
+def waiting(tenant_id: TenantId) -> QuerySet[Memory]:
     return Memory.objects.filter(tenant_id=tenant_id, consolidated=False, status__in=ONCE_TRUE)
 
 

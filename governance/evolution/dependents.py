@@ -48,7 +48,7 @@ def _changes_of_fact(memory: Memory) -> Iterator[Change]:
     for fact in memory.facts.exclude(ended_by=None).select_related("ended_by"):
         timeline = Fact.objects.filter(slot=fact.slot, memory__status__in=ONCE_TRUE)
         true_again = timeline.filter(value=fact.value, valid_to=None).exists()
-        successor = timeline.filter(memory_id=fact.ended_by_id).first()
+        successor = timeline.filter(memory=fact.ended_by).first()
         if successor and fact.valid_to and not true_again:
             yield Change(fact.object, successor.object, fact.valid_to, successor.memory)
 

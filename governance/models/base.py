@@ -4,6 +4,8 @@ from django.db import models
 from django.utils import timezone
 from uuid_utils.compat import uuid7
 
+TenantId = Any  # a UUID, or an OuterRef to one, which the ORM's type stubs do not allow for
+
 
 class Row(models.Model):
     """Ids are made in Python, so bulk inserts work on every database, and they sort by time."""

@@ -50,7 +50,7 @@ class _Loader:
         instance.__dict__.update(zip(self.names, row[self.places[0] :], strict=False))
         state = instance._state = ModelState()
         state.adding, state.db = False, DEFAULT_DB_ALIAS
-        state.fields_cache = {name: loader.load(row) for name, loader in self.related.items()}  # type: ignore[assignment]
+        state.fields_cache = {name: loader.load(row) for name, loader in self.related.items()}
         return instance
 
 

@@ -53,8 +53,8 @@ def restore(path: Path) -> int:
         store().save(embeddings)
     for tenant in Tenant.objects.all():
         start = head(tenant.id)
-        details = {"through": start["seq"] if start else 0, "had_reached": reached.get(tenant.id)}
-        record(system(tenant, OPERATOR), RESTORED, tenant.id, **details)
+        through = start["seq"] if start else 0
+        record(system(tenant, OPERATOR), RESTORED, tenant.id, through=through, had_reached=reached.get(tenant.id))
         seal(tenant.id)
     return count
 

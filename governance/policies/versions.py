@@ -29,7 +29,7 @@ class Difference(NamedTuple):
 
 
 def flattened(policy: Policy) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in policy.model_dump(mode="json").items():
         flat |= {f"{name}.{key}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}
     return flat
