@@ -98,6 +98,73 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Fixture",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("query", models.TextField(blank=True)),
+                ("k", models.PositiveSmallIntegerField()),
+                ("author", models.CharField(max_length=48)),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("passed", "Passed"),
+                            ("failed", "Failed"),
+                            ("outdated", "Outdated"),
+                            ("new", "Not run yet"),
+                        ],
+                        default="new",
+                        max_length=16,
+                    ),
+                ),
+                ("checked_at", models.DateTimeField(null=True)),
+                ("passed_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "db_table": "ma_fixture",
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("kind", models.CharField(max_length=40)),
+                ("arguments", models.JSONField(default=dict)),
+                ("requested_by", models.CharField(max_length=48)),
+                ("once", models.CharField(max_length=128, null=True, unique=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("run_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("progress", models.PositiveBigIntegerField(default=0)),
+                ("total", models.PositiveBigIntegerField(null=True)),
+                ("result", models.JSONField(default=dict)),
+                ("error", models.TextField(blank=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "db_table": "ma_job",
+            },
+        ),
+        migrations.CreateModel(
             name="Profile",
             fields=[
                 (
@@ -491,6 +558,38 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, related_name="profile", to="governance.scope"
             ),
         ),
+        migrations.CreateModel(
+            name="FixtureScope",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "fixture",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.fixture"
+                    ),
+                ),
+                (
+                    "scope",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.scope"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_fixture_scope",
+            },
+        ),
+        migrations.AddField(
+            model_name="fixture",
+            name="scopes",
+            field=models.ManyToManyField(related_name="+", through="governance.FixtureScope", to="governance.scope"),
+        ),
         migrations.AddField(
             model_name="episode",
             name="scope",
@@ -768,6 +867,56 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ModelChange",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("model", models.CharField(max_length=200)),
+                ("previous", models.CharField(max_length=200)),
+                ("force", models.BooleanField(default=False)),
+                ("requested_by", models.CharField(max_length=48)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("embedding", "Embedding"),
+                            ("blocked", "Blocked"),
+                            ("switched", "Switched"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="embedding",
+                        max_length=16,
+                    ),
+                ),
+                ("failing", models.JSONField(default=list)),
+                ("ended_at", models.DateTimeField(null=True)),
+                ("tidy_at", models.DateTimeField(db_index=True, null=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="governance.job"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_model_change",
+            },
+        ),
+        migrations.CreateModel(
             name="Message",
             fields=[
                 (
@@ -920,48 +1069,12 @@ class Migration(migrations.Migration):
                 "db_table": "ma_link",
             },
         ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("kind", models.CharField(max_length=40)),
-                ("arguments", models.JSONField(default=dict)),
-                ("requested_by", models.CharField(max_length=48)),
-                ("once", models.CharField(max_length=128, null=True, unique=True)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
-                        default="queued",
-                        max_length=16,
-                    ),
-                ),
-                ("run_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("attempts", models.PositiveIntegerField(default=0)),
-                ("progress", models.PositiveBigIntegerField(default=0)),
-                ("total", models.PositiveBigIntegerField(null=True)),
-                ("result", models.JSONField(default=dict)),
-                ("error", models.TextField(blank=True)),
-                ("finished_at", models.DateTimeField(null=True)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="governance.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "db_table": "ma_job",
-            },
+        migrations.AddField(
+            model_name="job",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
+            ),
         ),
         migrations.CreateModel(
             name="Invitation",
@@ -1219,6 +1332,94 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="FixtureRun",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("started_by", models.CharField(max_length=48)),
+                ("model", models.CharField(max_length=200)),
+                ("policy_version", models.PositiveIntegerField()),
+                ("regressions", models.PositiveIntegerField(default=0)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_fixture_run",
+            },
+        ),
+        migrations.CreateModel(
+            name="FixtureResult",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("passed", "Passed"),
+                            ("failed", "Failed"),
+                            ("outdated", "Outdated"),
+                            ("new", "Not run yet"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("causes", models.JSONField(default=list)),
+                (
+                    "fixture",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="results", to="governance.fixture"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="results",
+                        to="governance.fixturerun",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_fixture_result",
+            },
+        ),
+        migrations.AddField(
+            model_name="fixture",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.tenant"
+            ),
+        ),
+        migrations.CreateModel(
             name="Feedback",
             fields=[
                 (
@@ -1319,6 +1520,46 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "ma_fact",
+            },
+        ),
+        migrations.CreateModel(
+            name="Expectation",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("wanted", models.BooleanField()),
+                ("text", models.TextField(blank=True)),
+                (
+                    "fixture",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="expectations",
+                        to="governance.fixture",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.memory"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_expectation",
             },
         ),
         migrations.CreateModel(
@@ -2029,6 +2270,10 @@ class Migration(migrations.Migration):
             model_name="policyversion",
             constraint=models.UniqueConstraint(fields=("tenant", "version"), name="ma_policy_version"),
         ),
+        migrations.AddIndex(
+            model_name="modelchange",
+            index=models.Index(fields=["tenant", "state"], name="ma_model_change_state"),
+        ),
         migrations.AddConstraint(
             model_name="message",
             constraint=models.UniqueConstraint(fields=("episode", "position"), name="ma_message_position"),
@@ -2106,6 +2351,18 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="ma_group_rule_once"),
         ),
         migrations.AddIndex(
+            model_name="fixturerun",
+            index=models.Index(fields=["tenant", "created_at"], name="ma_fixture_run_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="fixtureresult",
+            constraint=models.UniqueConstraint(fields=("run", "fixture"), name="ma_fixture_result_once"),
+        ),
+        migrations.AddIndex(
+            model_name="fixture",
+            index=models.Index(fields=["tenant", "id"], name="ma_fixture_list"),
+        ),
+        migrations.AddIndex(
             model_name="feedback",
             index=models.Index(fields=["tenant", "created_at"], name="ma_feedback_time"),
         ),
@@ -2116,6 +2373,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="fact",
             index=models.Index(fields=["tenant", "id"], name="ma_fact_list"),
+        ),
+        migrations.AddIndex(
+            model_name="expectation",
+            index=models.Index(fields=["tenant", "id"], name="ma_expectation_list"),
         ),
         migrations.AddIndex(
             model_name="evidence",
