@@ -36,7 +36,7 @@ def pages(tenant: Any, crowd: Any) -> Iterator[tuple[str, Callable[[], str] | No
     from django.urls import reverse
 
     from governance.console.routing import PAGES
-    from governance.models import ApiKey, AuditEvent, Entity, Fact, Membership, Scope
+    from governance.models import ApiKey, AuditEvent, Entity, Fact, Feedback, Membership, Scope
 
     reverse("home")  # registers the pages
     ids = {
@@ -45,7 +45,15 @@ def pages(tenant: Any, crowd: Any) -> Iterator[tuple[str, Callable[[], str] | No
         "recall_id": crowd.recall_ids,
         "case_id": [case_id for case_id, _ in crowd.open_cases],
     }
-    models = {"entity": Entity, "fact": Fact, "scope": Scope, "key": ApiKey, "member": Membership, "event": AuditEvent}
+    models = {
+        "entity": Entity,
+        "fact": Fact,
+        "feedback": Feedback,
+        "scope": Scope,
+        "key": ApiKey,
+        "member": Membership,
+        "event": AuditEvent,
+    }
     for noun, model in models.items():
         ids[f"{noun}_id"] = list(model._default_manager.filter(tenant=tenant).values_list("pk", flat=True)[:1000])
     for name, registered in sorted(PAGES.items()):

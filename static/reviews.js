@@ -10,7 +10,7 @@ setInterval(() => {
 
 // Scroll bars are often hidden, and nobody should approve a text without knowing that it goes on.
 for (const box of document.querySelectorAll(".long")) {
-  if (box.scrollHeight > box.clientHeight + 4) {
+  if (box.scrollHeight > box.clientHeight) {
     box.tabIndex = 0;
     box.classList.add("overflowing");
   }

@@ -26,6 +26,12 @@ def free_for(principal: Principal) -> Q:
     return Q(claimed_until=None) | Q(claimed_until__lte=timezone.now()) | Q(claimed_by=person_of(principal))
 
 
+def waits_for(principal: Principal, case: ReviewCase) -> bool:
+    """Looking at a case that somebody else must act on should not keep it from them."""
+    person = person_of(principal)
+    return case.status == CaseStatus.OPEN and case.assigned_to in ("", person) and case.proposed_by != person
+
+
 @transaction.atomic(savepoint=False)
 def claim(principal: Principal, case: ReviewCase) -> bool:
     """Take or renew the lease, giving up any other. False if someone else holds it, or the case is not open."""

@@ -80,8 +80,6 @@ def test_all_five_queues_are_cleared_by_keyboard_alone(desk):
     keys.press("w")
     keys.type("We moved and said so")
     keys.press("Escape")
-    desk.page.get_by_label("If no longer true").press("Enter")
-    keys.press("Escape")
     desk.press("d")
     assert_accessible(desk.page)
     desk.press("n")
@@ -103,6 +101,8 @@ def test_a_flood_is_one_decision_and_bulk_counts_first(desk):
     desk.open()
     desk.sees("3 near-identical writes")
     desk.press("g")
+    desk.page.get_by_label("Decide the 2 near-identical").press("Enter")
+    assert desk.statuses(*flood) == ["quarantined"] * 3
     desk.press("r")
     assert desk.statuses(*flood) == ["rejected"] * 3
 

@@ -79,11 +79,13 @@ def _case_page(
     request: HttpRequest, principal: Principal, case: ReviewCase, refusal: Refusal | None = None
 ) -> HttpResponse:
     dossier = gather(principal, case)
+    is_claimed = claims.waits_for(principal, case)
     with transaction.atomic():
         record_view(principal, dossier.shown_ids())
-        if case.status == CaseStatus.OPEN:
+        if is_claimed:
             claims.claim(principal, case)
     context = case_context(principal, dossier) | {
+        "is_claimed": is_claimed,
         "query": carried(request),
         "list_query": carried(request, after=None),
         "skip_query": carried(request, after=case.id),
