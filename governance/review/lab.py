@@ -62,7 +62,7 @@ def try_recall(principal: Principal, trial: Trial) -> Answer:
     principal.require(Can.REVIEW)
     for scope in trial.scopes:
         principal.require_read(scope)
-    key = _key(principal, trial)
+    key, asked_about = _key(principal, trial), _asked_about(principal, trial)
     asker = replace(principal, read=_in_common(principal.read, for_key(key).read)) if key else principal
     names = list(dict.fromkeys(trial.scopes)) or _every_scope(asker)
     fields = trial.model_dump(include={"query", "as_of", "k", "token_budget", "tags", "types"})
@@ -73,15 +73,20 @@ def try_recall(principal: Principal, trial: Trial) -> Answer:
         hits = confirm(search, ranked)
         returned = [hit["id"] for hit in hits]
         near_misses = [hit for hit in confirm(wider, ranked_wider) if hit["id"] not in returned]
-        asked_about = gate.memories(principal).select_related("scope").filter(id=trial.memory).first()
-        if trial.memory and asked_about is None:
-            raise Invalid("memory: there is no memory with this id")
         shown = {*returned, *(hit["id"] for hit in near_misses), *filter(None, [trial.memory])}
         record(principal, "lab.viewed", principal.tenant_id, key=key and key.id, memories=sorted(shown))
     text = card(hits, trial.token_budget)
     verdict = _verdict(search, asked_about, returned, text) if asked_about else None
     unused = sorted(set(names) - {scope.name for scope in search.scopes})
     return Answer(search.query, names, unused, key, text, hits, near_misses, verdict)
+
+
+def _asked_about(principal: Principal, trial: Trial) -> Memory | None:
+    if trial.memory is None:
+        return None
+    if memory := gate.memories(principal).select_related("scope").filter(id=trial.memory).first():
+        return memory
+    raise Invalid("memory: there is no memory with this id")
 
 
 def _key(principal: Principal, trial: Trial) -> ApiKey | None:

@@ -57,10 +57,10 @@ def _edges_of(principal: Principal, memories: list[Memory]) -> list[Edge]:
     ids = [memory.id for memory in memories]
     links = Link.objects.filter(Q(origin__in=ids) | Q(target__in=ids))
     links = links.filter(principal.read.condition("origin__scope__"), principal.read.condition("target__scope__"))
-    edits = Memory.objects.filter(lineage__in=[memory.lineage for memory in memories], replaces__isnull=False)
-    edits = edits.filter(Q(id__in=ids) | Q(replaces__in=ids))
+    versions = Memory.objects.filter(lineage__in=[memory.lineage for memory in memories], replaces__isnull=False)
+    edits = versions.filter(Q(id__in=ids) | Q(replaces__in=ids)).values_list("id", "replaces")
     return [
-        *(Edge(newer, older, "replaces") for newer, older in edits.values_list("id", "replaces")[:_MOST_EDGES]),
+        *(Edge(newer, older, "replaces") for newer, older in edits[:_MOST_EDGES] if older),
         *(Edge(*row) for row in links.values_list("origin", "target", "kind")[:_MOST_EDGES]),
         *(Edge(each.superseded_by_id, each.id, "supersedes") for each in memories if each.superseded_by_id),
     ]

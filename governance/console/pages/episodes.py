@@ -62,7 +62,8 @@ def episode_detail(request: HttpRequest, principal: Principal, episode_id: UUID)
     """With `?memory=ID`, only that memory's passages are marked, and the page with the first of them is shown."""
     episode = gate.one(_episodes(principal), episode_id)
     memories = _memories_of(principal, episode)
-    focus = memories.filter(id=as_uuid(request.GET.get("memory", ""))).first()
+    focus_id = as_uuid(request.GET.get("memory", ""))
+    focus = memories.filter(id=focus_id).first() if focus_id else None
     writes = episode.evidence.filter(memory=focus) if focus else episode.evidence.all()
     messages = episode.messages.order_by("position")
     number: int | str | None = request.GET.get("page")
