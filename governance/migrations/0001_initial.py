@@ -1134,7 +1134,7 @@ class Migration(migrations.Migration):
                 ("reason", models.TextField()),
                 ("opened_by", models.CharField(max_length=48)),
                 ("key_revoked", models.BooleanField(default=False)),
-                ("size", models.PositiveIntegerField()),
+                ("size", models.PositiveIntegerField(db_column="memory_count")),
                 (
                     "state",
                     models.CharField(
