@@ -25,7 +25,7 @@ class Incident(TenantRow):
     reason = models.TextField()
     opened_by = principal_ref()
     key_revoked = models.BooleanField(default=False)
-    size = models.PositiveIntegerField()
+    size = models.PositiveIntegerField(db_column="memory_count")  # SIZE is reserved in Oracle
     state = models.CharField(max_length=16, choices=IncidentState, default=IncidentState.SUPPRESSING)
     advanced_at = models.DateTimeField(default=timezone.now)
     undone_by = principal_ref(blank=True)
