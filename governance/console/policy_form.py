@@ -95,7 +95,7 @@ SECTIONS: list[tuple[str, str, dict[str, forms.Field]]] = [
         "",
         {
             "requests_per_minute": forms.IntegerField(label="Requests a minute for each key", min_value=1),
-            "max_memories": forms.IntegerField(label="Most memories (empty: no limit)", min_value=1, required=False),
+            "max_memories": forms.IntegerField(label="Most memories", min_value=1, required=False),
             "neighbours": forms.IntegerField(label="Neighbours that a new memory is compared with", min_value=1),
         },
     ),
@@ -120,7 +120,7 @@ def value_of(setting: str, value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, list):
         return ", ".join(value) or "none"
-    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    return "no limit" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
 class PolicyForm(forms.Form):

@@ -4,7 +4,6 @@ import logging
 import random
 import threading
 import time
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -52,8 +51,11 @@ def schedule_chores() -> None:
     for chore in registry().values():
         if chore.due and time.monotonic() - _last_asked.get(chore.kind, -chore.every) >= chore.every * 0.9:
             _last_asked[chore.kind] = time.monotonic()
-            for tenant_id in set(chore.due(timezone.now())):
-                _schedule(chore, tenant_id)
+            try:
+                for tenant_id in set(chore.due(timezone.now())):
+                    _schedule(chore, tenant_id)
+            except Exception:  # one chore's fault must not stop the others, sealing least of all
+                logger.exception("Could not schedule %s", chore.kind)
 
 
 def _schedule(chore: Work, tenant_id: UUID) -> None:
@@ -126,7 +128,7 @@ def _after_failure(job: Job, error: Exception) -> dict[str, Any]:
     else:
         # Other exceptions' messages may quote the text that was being handled.
         cause, hopeless = f"Unexpected {type(error).__name__}; the worker's log says where.", False
-        logger.error("Job %s: %s\n%s", job.id, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+        logger.error("Job %s failed", job.id, exc_info=error)
     if hopeless or job.attempts >= MAX_ATTEMPTS:
         return {"state": JobState.FAILED, "error": cause, "finished_at": timezone.now()}
     return {"state": JobState.QUEUED, "error": cause, "run_at": timezone.now() + timedelta(seconds=2**job.attempts)}

@@ -27,7 +27,7 @@ from governance.models import AuditEvent, JobState
 
 _FORMATS = {
     "jsonl": "JSON Lines: signed, and verifiable with the public key alone",
-    "pack": "Evidence pack: the same, with policy history, access lists, holds and receipts",
+    "pack": "Evidence pack: also policies, access lists, holds and receipts",
     "csv": "CSV, for a spreadsheet",
     "ocsf": "OCSF 1.8, for a SIEM",
 }
