@@ -45,7 +45,7 @@ def pages(tenant: Any, crowd: Any) -> Iterator[tuple[str, Callable[[], str] | No
         "recall_id": crowd.recall_ids,
         "case_id": [case_id for case_id, _ in crowd.open_cases],
     }
-    models = {
+    models: dict[str, Any] = {
         "entity": Entity,
         "fact": Fact,
         "feedback": Feedback,
@@ -55,7 +55,7 @@ def pages(tenant: Any, crowd: Any) -> Iterator[tuple[str, Callable[[], str] | No
         "event": AuditEvent,
     }
     for noun, model in models.items():
-        ids[f"{noun}_id"] = list(model._default_manager.filter(tenant=tenant).values_list("pk", flat=True)[:1000])
+        ids[f"{noun}_id"] = list(model.objects.filter(tenant=tenant).values_list("pk", flat=True)[:1000])
     for name, registered in sorted(PAGES.items()):
         needed = list(registered.pattern.pattern.converters)
         if "GET" not in registered.methods or not registered.needs:

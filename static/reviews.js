@@ -30,6 +30,8 @@ document.getElementById("decide")?.addEventListener("submit", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.closest("dialog form")?.requestSubmit();
+  // Enter on a checkbox or date would press the form's first button, which is a decision.
+  if (event.key === "Enter" && event.target.matches("input") && event.target.form?.id === "decide") event.preventDefault();
   const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey && localStorage.shortcuts !== "off";
   if (event.key === "x" && isPlain) event.target.closest("tbody tr")?.querySelector("[name=ids]")?.click();
 });
