@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -61,9 +62,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 @contextmanager
 def serving(**environment: str) -> Iterator[tuple[Server, ServedTenant]]:
-    """A real `memory-admin serve` with default settings, and a tenant on it."""
+    """A real `memory-admin serve` with default settings, on DATABASE_URL and REDIS_URL if set, and a tenant."""
+    environment = {name: os.environ.get(name, "") for name in ("DATABASE_URL", "REDIS_URL")} | environment
     with (
         tempfile.TemporaryDirectory(prefix="memory-admin-bench-") as folder,
         Server(Path(folder, "home"), **environment) as server,
     ):
         yield server, server.new_tenant()
+
+
+def megabytes(server: Server) -> float:
+    """Resident memory of `serve` and all its children."""
+    sizes = subprocess.check_output(["ps", "-o", "rss=", "--sid", str(server.process.pid)], text=True)
+    return sum(map(int, sizes.split())) / 1024

@@ -1,7 +1,6 @@
 """Load LoCoMo through the HTTP API, one memory a turn, and print evidence recall@10 with the latencies."""
 
 import argparse
-import os
 import statistics
 from collections import defaultdict
 from pathlib import Path
@@ -31,7 +30,7 @@ def main() -> None:
     parser.add_argument("data", nargs="?", type=Path, default=DEFAULT_PATH)
     data = conversations(parser.parse_args().data)
     writes, recalls, by_category, held = [], [], defaultdict(list), 0
-    with serving(**{name: os.environ.get(name, "") for name in ("DATABASE_URL", "REDIS_URL")}) as (_, tenant):
+    with serving() as (_, tenant):
         client = Client(tenant.url, tenant.keys["agent"])
         for conversation in data:
             more_writes, more_recalls, scores, more_held = measure(client, conversation)

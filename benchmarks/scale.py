@@ -3,17 +3,15 @@
 import argparse
 import json
 import sqlite3
-import subprocess
 import sys
 import time
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.harness import print_table, seconds, serving, timed
+from benchmarks.harness import megabytes, print_table, seconds, serving, timed
 from benchmarks.locomo import DEFAULT_PATH
 from benchmarks.workload import batches, distinct_questions, distinct_writes
 from memory_admin.client import Client
-from tests.server import Server
 
 WRITTEN, COPIES, COPIES_IN_BIG_SCOPE = 10_000, 100, 10
 
@@ -37,18 +35,12 @@ def multiply(database: Path) -> None:
         db.execute("COMMIT")
 
 
-def megabytes(server: Server) -> float:
-    """Resident memory of `serve` and all its children."""
-    sizes = subprocess.check_output(["ps", "-o", "rss=", "--sid", str(server.process.pid)], text=True)
-    return sum(map(int, sizes.split())) / 1024
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=DEFAULT_PATH)
     data = parser.parse_args().data
     questions = distinct_questions(data)
-    with serving() as (server, tenant):
+    with serving(DATABASE_URL="", REDIS_URL="") as (server, tenant):
         client = Client(tenant.url, tenant.keys["agent"], timeout=120)
 
         def recall_in_big_scope(question: str) -> None:
