@@ -39,7 +39,8 @@ def _postgresql(url: str) -> dict[str, Any]:
     defaults = {
         "pool": {"min_size": 1, "max_size": _MOST_CONNECTIONS, "timeout": _WAIT_SECONDS},
         "connect_timeout": _WAIT_SECONDS,
-        "options": "-c jit=off",  # compiling a search takes longer than running it
+        # Compiling a search takes longer than running it, and a large scope's lists should not spill to disk.
+        "options": "-c jit=off -c work_mem=32MB",
     }
     return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
 

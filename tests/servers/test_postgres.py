@@ -16,23 +16,22 @@ SUSHI = {"text": "I like sushi", "scope": "user:ana", "tags": ["food"]}
 QUESTION = {"query": "sushi", "scopes": ["user:ana"], "tags": ["food"]}
 
 
-@pytest.fixture(scope="module")
-def on_sqlite(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("sqlite") / "home", DATABASE_URL="", REDIS_URL="")
-    return server, server.new_tenant()
-
-
-def test_machines_that_share_only_their_keys_can_start_at_once(on_sqlite, tmp_path):
+def test_of_machines_that_start_at_once_one_sets_up_and_the_rest_ask_for_its_keys(tmp_path):
     machines = [Server(tmp_path / name, DATABASE_URL=database_for(tmp_path)) for name in ("one", "two", "three")]
-    for machine in machines:
-        shutil.copytree(on_sqlite[0].home / "keys", machine.home / "keys")
     starts = [machine.spawn("tenant", "create", machine.home.name) for machine in machines]
+    by_status = sorted(zip([start.wait() for start in starts], machines, strict=True), key=lambda pair: pair[0])
+    (status, first), *others = by_status
 
-    assert [start.wait() for start in starts] == [0] * 3, [machine.log.read_text() for machine in machines]
+    assert status == 0, first.log.read_text()
+    for _, machine in others:
+        assert "Copy the keys folder" in machine.log.read_text()
+        shutil.copytree(first.home / "keys", machine.home / "keys", dirs_exist_ok=True)
+        machine.run("tenant", "create", machine.home.name)
 
 
-def test_a_move_from_sqlite_keeps_ids_and_the_chain(on_sqlite, tmp_path):
-    server, tenant = on_sqlite
+def test_a_move_from_sqlite_keeps_ids_and_the_chain(tmp_path):
+    server = Server(tmp_path / "home", DATABASE_URL="", REDIS_URL="")
+    tenant = server.new_tenant()
     server.start("web")
     with tenant.api() as agent, tenant.api("auditor") as auditor:
         memory = ok(agent.post("/memories", json=SUSHI))

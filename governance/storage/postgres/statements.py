@@ -24,6 +24,7 @@ OF_TYPES = "type = ANY(%(types)s::text[])"
 HOLDING_TERMS = "terms @> %(required)s::bigint[]"
 
 _SIGNS_APART = "signs <~> (SELECT binary_quantize(%(vector)s::halfvec))"
+_LEAST_SHARE_COMPARED = 0.02
 _COSINE = "1 - (vector <=> %(vector)s::halfvec)"
 
 # Terms carry their scope, so `IS TRUE` keeps the scope's own index, which may be vast, out of each term's lookup.
@@ -46,7 +47,10 @@ WITH eligible AS MATERIALIZED (
 ), shortlist AS (
     SELECT embedding_id, max(bm25) AS bm25 FROM (
         (SELECT embedding_id, sum(bm25) AS bm25 FROM postings GROUP BY 1 ORDER BY 2 DESC LIMIT %(shortlist)s)
-        UNION ALL (SELECT embedding_id, 0 FROM eligible ORDER BY distance LIMIT %(shortlist)s)
+        UNION ALL (
+            SELECT embedding_id, 0 FROM eligible ORDER BY distance
+            LIMIT (SELECT greatest(%(shortlist)s, size * {_LEAST_SHARE_COMPARED}) FROM totals)
+        )
         UNION ALL (SELECT embedding_id, 0 FROM eligible WHERE timely ORDER BY distance LIMIT %(shortlist)s)
     ) AS lists GROUP BY 1
 ), scored AS MATERIALIZED (
