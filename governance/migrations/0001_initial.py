@@ -4,6 +4,8 @@ import uuid_utils.compat
 from django.conf import settings
 from django.db import migrations, models
 
+import governance.models.base
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -296,7 +298,7 @@ class Migration(migrations.Migration):
                 ),
                 ("speaker", models.CharField(blank=True, max_length=400)),
                 ("tags", models.JSONField(default=list)),
-                ("metadata", models.JSONField(default=dict)),
+                ("metadata", models.JSONField(decoder=governance.models.base.CallersJSON, default=dict)),
                 ("redactions", models.JSONField(default=list)),
                 ("importance", models.FloatField(default=0.5)),
                 ("writer", models.CharField(max_length=48)),
@@ -611,7 +613,7 @@ class Migration(migrations.Migration):
                 ("end_position", models.PositiveIntegerField()),
                 ("actor", models.JSONField(default=dict)),
                 ("tags", models.JSONField(default=list)),
-                ("metadata", models.JSONField(default=dict)),
+                ("metadata", models.JSONField(decoder=governance.models.base.CallersJSON, default=dict)),
                 ("valid_to", models.DateTimeField(null=True)),
                 ("marks", models.JSONField(default=list)),
                 (
@@ -2193,6 +2195,7 @@ class Migration(migrations.Migration):
                 (
                     "memory",
                     models.ForeignKey(
+                        db_constraint=False,
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="hits",
