@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 import orjson
 from django.core.exceptions import RequestDataTooBig
-from django.db import InterfaceError, OperationalError
+from django.db import DataError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from ninja.errors import HttpError, ValidationError
 from pydantic import BaseModel
@@ -48,6 +48,8 @@ def problem_for(request: HttpRequest, error: Exception | type[Exception]) -> Htt
             return problem(error.status_code, str(error))
         case RequestDataTooBig():
             return problem(413, f"The request body is over the limit of {limits.BODY_BYTES} bytes.")
+        case DataError():
+            return problem(422, "A value is too long or too large for the database, or holds a NUL character.")
         case OperationalError() | InterfaceError():
             logger.error("The database failed a request", exc_info=error)
             return problem(503, "The database is unavailable. Nothing was changed; try again.")

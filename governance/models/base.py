@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django.db import models
@@ -26,6 +27,13 @@ class TenantRow(Row):
 
     class Meta:
         abstract = True
+
+
+class CallersJSON(json.JSONDecoder):
+    """PostgreSQL writes 1e30 out in full. Read as a whole number, it would be too long to answer with."""
+
+    def __init__(self) -> None:
+        super().__init__(parse_int=lambda digits: int(digits) if -(2**63) <= int(digits) < 2**64 else float(digits))
 
 
 def principal_ref(**options: Any) -> "models.CharField[str, str]":

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from governance.models.base import Row, TenantRow, digest, principal_ref
+from governance.models.base import CallersJSON, Row, TenantRow, digest, principal_ref
 
 
 class MemoryType(models.TextChoices):
@@ -70,7 +70,7 @@ class Memory(TenantRow):
     source = models.CharField(max_length=16, choices=Source)
     speaker = models.CharField(max_length=400, blank=True)
     tags = models.JSONField(default=list)
-    metadata = models.JSONField(default=dict)
+    metadata = models.JSONField(default=dict, decoder=CallersJSON)
     redactions = models.JSONField(default=list)
     importance = models.FloatField(default=0.5)
     writer = principal_ref()

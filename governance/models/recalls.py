@@ -22,7 +22,8 @@ class Recall(TenantRow):
 class RecallHit(models.Model):
     pk = models.CompositePrimaryKey("recall_id", "memory_id")
     recall = models.ForeignKey(Recall, models.CASCADE, related_name="hits", db_index=False)
-    memory = models.ForeignKey(Memory, models.CASCADE, related_name="hits", db_index=False)
+    # A constraint would make each recall lock its hits on a database server, and deadlock with changes to them.
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="hits", db_index=False, db_constraint=False)
     rank = models.PositiveSmallIntegerField()
     score = models.FloatField()
 

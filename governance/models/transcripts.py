@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from governance.models.base import TenantRow, digest
+from governance.models.base import CallersJSON, TenantRow, digest
 from governance.models.memories import Source
 
 
@@ -45,7 +45,7 @@ class Submission(TenantRow):
     end_position = models.PositiveIntegerField()
     actor = models.JSONField(default=dict)
     tags = models.JSONField(default=list)
-    metadata = models.JSONField(default=dict)
+    metadata = models.JSONField(default=dict, decoder=CallersJSON)
     valid_to = models.DateTimeField(null=True)
     marks = models.JSONField(default=list)
 

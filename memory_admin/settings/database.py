@@ -70,12 +70,13 @@ def _embedded() -> dict[str, Any]:
     path = home() / "memory-admin.sqlite3"
     path.touch(mode=0o600)
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "governance.storage.sqlite",
         "NAME": str(path),
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
+            "cached_statements": 512,
             "init_command": ";".join(f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS),
         },
     }

@@ -167,3 +167,10 @@ def test_sealed_rows_refuse_update_and_delete(acme, model):
     for change in (lambda: model.objects.update(seq=None if model is AuditEvent else 0), model.objects.all().delete):
         with pytest.raises(DatabaseError, match="Sealed audit rows"):
             change()
+
+
+def test_numbers_in_metadata_come_back_as_they_were_sent(acme):
+    metadata = {"huge": 1e30, "tiny": 1e-30, "whole": 2**63 + 1}
+    acme.agent.write(ANSWER, metadata=metadata)
+
+    assert acme.agent.recall(QUESTION, metadata=metadata)["items"][0]["metadata"] == metadata
