@@ -11,15 +11,17 @@ from django.db.models import Model, QuerySet
 from governance.access.redacting import redactor_of
 from governance.erasure.reach import Reach, with_kin
 from governance.inputs import leaves
-from governance.language.words import UNSPACED
+from governance.language.phrases import any_phrase
 from governance.models import (
     CannedReason,
     CaseComment,
     Decision,
     Episode,
     Evidence,
+    Expectation,
     Fact,
     Feedback,
+    Fixture,
     Incident,
     Memory,
     Message,
@@ -47,8 +49,9 @@ NOTES: dict[type[Model], tuple[str, ...]] = {
     Reflection: ("reason",),
     CannedReason: ("text",),
     SavedFilter: ("name",),
+    Fixture: ("query",),
+    Expectation: ("text",),
 }
-_IN_A_WORD = rf"[\w--[_{UNSPACED}]]"
 
 
 class Person:
@@ -68,9 +71,7 @@ class Person:
 
     @cached_property
     def _name(self) -> "regex.Pattern[str]":
-        spellings = "|".join(r"\s+".join(map(regex.escape, name.split())) for name in self.names) or "(?!)"
-        whole = rf"(?:(?<!{_IN_A_WORD})|(?!{_IN_A_WORD}))(?:{spellings})(?:(?!{_IN_A_WORD})|(?<!{_IN_A_WORD}))"
-        return regex.compile(whole, regex.IGNORECASE | regex.V1)
+        return any_phrase(self.names)
 
     def is_named_in(self, *values: Any) -> bool:
         return any(isinstance(leaf, str) and self._name.search(leaf) for value in values for leaf in leaves(value))

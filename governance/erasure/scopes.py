@@ -8,6 +8,7 @@ from governance.models import (
     ERASED_SCOPE,
     ApiKey,
     Episode,
+    Fixture,
     GroupRule,
     Hold,
     Invitation,
@@ -40,6 +41,7 @@ def withdraw_grants(tenant_id: UUID, name: str) -> None:
 
 def remove_remains(scope_id: UUID) -> None:
     Profile.objects.filter(scope_id=scope_id).delete()
+    Fixture.objects.filter(scopes=scope_id).delete()
     SavedFilter.objects.filter(scope_id=scope_id).delete()
     for page in pages(Episode.objects.filter(scope_id=scope_id), 20):
         Episode.objects.filter(id__in=[episode.id for episode in page]).delete()

@@ -9,6 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q
 
 from governance.access.principals import Principal
 from governance.access.scopes import lock_scopes
+from governance.erasure.fixtures import wipe_fixtures
 from governance.erasure.holds import held
 from governance.evolution.profiles import scrub_erased
 from governance.lifecycle import states
@@ -68,6 +69,7 @@ def wipe_memories(principal: Principal, ids: Sequence[UUID], cause: UUID) -> Cou
     Memory.objects.filter(id__in=[memory.id for memory in memories]).update(
         text="", speaker="", tags=[], metadata={}, redactions=[], terms=b"", episode=None, content_hash="", identity=""
     )
+    counts["fixtures"] = wipe_fixtures(memories)
     Episode.objects.filter(id__in=episodes, memories=None, evidence=None, message_count=0).delete()
 
     scope_ids = {memory.scope_id for memory in memories}

@@ -1,4 +1,4 @@
-"""A dry run: what a policy would have done to recent writes."""
+"""A dry run: what a policy would have done to recent writes, and would do to the fixtures."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,10 +11,12 @@ from governance.access import gate
 from governance.access.policy import Policy
 from governance.access.principals import Principal
 from governance.access.redacting import redactor_under
+from governance.evaluation.checking import Checked
+from governance.evaluation.fixtures import record_fixture_view
 from governance.formation import admission
 from governance.inference.embedder import default_encoder
 from governance.models import HELD, Memory, Status
-from governance.policies.versions import Difference, check, differences
+from governance.policies.versions import Difference, check, differences, failing_fixtures
 from governance.recall.browse import record_view
 
 PERIOD = timedelta(days=7)
@@ -37,13 +39,18 @@ class Rehearsal:
     effects: list[Effect]  # only where something differs
     cases_a_day_before: float
     cases_a_day_after: float
+    failing_fixtures: list[Checked]
 
     def summary(self) -> dict[str, Any]:
         effects = [
             {"memory_id": each.memory.id, "text": each.text, "before": each.before, "after": each.after}
             for each in self.effects
         ]
-        return vars(self) | {"differences": [each._asdict() for each in self.differences], "effects": effects}
+        return vars(self) | {
+            "differences": [each._asdict() for each in self.differences],
+            "effects": effects,
+            "failing_fixtures": [each.summary() for each in self.failing_fixtures],
+        }
 
 
 def rehearse(principal: Principal, policy: Policy) -> Rehearsal:
@@ -55,6 +62,8 @@ def rehearse(principal: Principal, policy: Policy) -> Rehearsal:
     effects = list(_effects(principal, policy, sample))
     changed = [each for each in effects if each.before != each.after or each.text != each.memory.text]
     record_view(principal, [each.memory.id for each in changed])
+    failing = failing_fixtures(principal, policy)
+    record_fixture_view(principal, [each.fixture.id for each in failing])
 
     writes = recent.count()
     days = max(min(now - principal.tenant.created_at, PERIOD) / timedelta(days=1), 1)
@@ -62,7 +71,7 @@ def rehearse(principal: Principal, policy: Policy) -> Rehearsal:
     before = sum(each.before in HELD for each in effects) * scale
     after = sum(each.after in HELD for each in effects) * scale
     return Rehearsal(
-        differences(principal.policy, policy), writes, len(sample), changed, round(before, 1), round(after, 1)
+        differences(principal.policy, policy), writes, len(sample), changed, round(before, 1), round(after, 1), failing
     )
 
 

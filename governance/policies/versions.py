@@ -13,13 +13,17 @@ from governance.access.principals import Can, Principal
 from governance.access.redacting import redactor_under
 from governance.audit.record import record
 from governance.errors import Conflict, Invalid, NotFound
+from governance.evaluation.checking import Checked
 from governance.inference.reranker import rerank_scores
 from governance.models import PolicyVersion, Tenant
+from governance.policies.fixtures import broken_by
 from governance.policies.rescan import request_rescan
 from governance.recall.ranking import Weights
 
 SIGNALS = [field.name for field in fields(Weights)]
 _BEARING_ON_REDACTION = ("redact", "patterns", "allowed_domains", "allowed_values")
+_BEARING_ON_FIXTURES = ("weights", "rerank", "strictness", *_BEARING_ON_REDACTION)
+_FIXTURES_NAMED = 5
 
 
 class Difference(NamedTuple):
@@ -65,8 +69,23 @@ def check(principal: Principal, policy: Policy) -> None:
         rerank_scores("A trial", ["A trial"])
 
 
+def failing_fixtures(principal: Principal, policy: Policy) -> list[Checked]:
+    """Those that would start failing."""
+    same = all(getattr(policy, name) == getattr(principal.policy, name) for name in _BEARING_ON_FIXTURES)
+    return [] if same else broken_by(principal, policy)
+
+
+def _require_passing_fixtures(principal: Principal, policy: Policy) -> None:
+    if failing := failing_fixtures(principal, policy):
+        named = ", ".join(str(each.fixture.id) for each in failing[:_FIXTURES_NAMED])
+        raise Conflict(
+            f"{len(failing)} of your fixtures would start failing, such as {named}. "
+            "A dry run says why. To save the policy anyway, use force."
+        )
+
+
 def save_policy(
-    principal: Principal, policy: Policy, based_on: int | None = None, reason: str = "edit"
+    principal: Principal, policy: Policy, based_on: int | None = None, reason: str = "edit", *, force: bool = False
 ) -> PolicyVersion:
     """It applies from the next request. `based_on` guards against overwriting someone else's change."""
     check(principal, policy)
@@ -74,6 +93,8 @@ def save_policy(
     changed = differences(principal.policy, policy)
     if not changed:
         return version_of(principal, current)
+    if not force:
+        _require_passing_fixtures(principal, policy)
     with transaction.atomic():
         still_current = Tenant.objects.filter(id=principal.tenant_id, policy_version=based_on or current)
         if not still_current.update(policy_version=current + 1):
@@ -83,12 +104,13 @@ def save_policy(
             tenant=principal.tenant, version=current + 1, rules=rules, author=principal.ref
         )
         settings = sorted({each.setting.partition(".")[0] for each in changed})
-        record(principal, "policy.changed", row.id, reason=reason, version=row.version, settings=settings)
+        record(principal, "policy.changed", row.id, reason=reason, version=row.version, settings=settings, forced=force)
         if "strictness" in settings or not set(settings).isdisjoint(_BEARING_ON_REDACTION):
             request_rescan(principal, screen="strictness" in settings)
     return row
 
 
-def roll_back(principal: Principal, version: int) -> PolicyVersion:
+def roll_back(principal: Principal, version: int, *, force: bool = False) -> PolicyVersion:
     """As a new version. What a rescan has redacted does not come back."""
-    return save_policy(principal, Policy.model_validate(version_of(principal, version).rules), reason="rollback")
+    earlier = Policy.model_validate(version_of(principal, version).rules)
+    return save_policy(principal, earlier, reason="rollback", force=force)

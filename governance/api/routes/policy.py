@@ -17,7 +17,11 @@ from governance.policies.rescan import request_rescan
 router = Router(tags=["policy"])
 
 
-class PolicyChange(Input):
+class _Saving(Input):
+    force: bool = Field(False, description="Save it even if fixtures would start failing, which is otherwise a 409.")
+
+
+class PolicyChange(_Saving):
     rules: Policy = Field(description="Settings that are left out stay as they are.")
     based_on: int | None = Field(None, ge=1, lt=2**31, description="409 if this is no longer the current version.")
 
@@ -25,7 +29,7 @@ class PolicyChange(Input):
         return parse(Policy, current.model_dump() | self.rules.model_dump(exclude_unset=True))
 
 
-class Rollback(Input):
+class Rollback(_Saving):
     version: int = Field(ge=1, lt=2**31)
 
 
@@ -50,12 +54,13 @@ def get_policy(request: Request) -> Any:
 @router.patch("/policy", response=VersionView)
 def change_policy(request: Request, body: PolicyChange) -> Any:
     """Saves a new version. A change to redaction or screening starts a rescan of what is stored."""
-    return _view(versions.save_policy(request.auth, body.applied_to(request.auth.policy), body.based_on))
+    policy = body.applied_to(request.auth.policy)
+    return _view(versions.save_policy(request.auth, policy, body.based_on, force=body.force))
 
 
 @router.post("/policy/dry-run", response=dict[str, Any])
 def rehearse_policy(request: Request, body: PolicyChange) -> Any:
-    """What the change would have done to the last week's writes, and the cases a day that it would make."""
+    """What the change would have done to the last week's writes, its cases a day, and the fixtures it would fail."""
     return rehearse(request.auth, body.applied_to(request.auth.policy)).summary()
 
 
@@ -66,7 +71,7 @@ def list_policy_versions(request: Request, paging: Query[Paging]) -> Any:
 
 @router.post("/policy/rollback", response=VersionView)
 def roll_policy_back(request: Request, body: Rollback) -> Any:
-    return _view(versions.roll_back(request.auth, body.version))
+    return _view(versions.roll_back(request.auth, body.version, force=body.force))
 
 
 @router.post("/policy/rescan", response={202: JobView})

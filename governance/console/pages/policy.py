@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from governance.access.delegation import governs_whole_tenant, require_whole_tenant
@@ -24,7 +24,7 @@ def _worded(differences: Iterable[versions.Difference]) -> list[tuple[str, str, 
 
 
 @page("policy/", "policy", Can.AUDIT)
-def current_policy(request: HttpRequest, principal: Principal) -> HttpResponse:
+def current_policy(request: HttpRequest, principal: Principal) -> HttpResponseBase:
     return policy_version(request, principal, principal.tenant.policy_version)
 
 
@@ -57,7 +57,9 @@ def edit_policy(request: HttpRequest, principal: Principal) -> HttpResponse:
 
     def go_on(data: dict[str, Any]) -> HttpResponse:
         if "save" in request.POST:
-            row = versions.save_policy(principal, form.policy(), data["based_on"])
+            row = versions.save_policy(
+                principal, form.policy(), data["based_on"], force=request.POST["save"] == "force"
+            )
             messages.success(request, f"Version {row.version} is in force.")
             return redirect("policy")
         if "back" in request.POST:

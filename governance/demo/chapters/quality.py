@@ -1,0 +1,29 @@
+"""Fixtures for what the shop's agents must know, one of which a hasty suppression breaks."""
+
+from governance.demo.stage import Stage
+from governance.evaluation.fixtures import NewFixture
+from governance.evaluation.runs import add_fixture, start_run
+from governance.lifecycle.worker import finish
+from governance.review.suppression import Suppression, suppress
+
+
+def tell(stage: Stage) -> None:
+    shop = stage.shop
+    gift_cards = shop.write("Support agent", "team:support", "Gift cards never expire.", days_ago=50)
+    fixtures = [
+        NewFixture(query="How do I refund a damaged tent?", scopes=["team:support"], expect=["ask for a photo"]),
+        NewFixture(query="How long is a gift card valid?", scopes=["team:support"], expect=[str(gift_cards["id"])]),
+        NewFixture(
+            query="Which package manager do we use?",
+            scopes=["project:storefront"],
+            expect=["pnpm"],
+            forbid=["uses npm"],
+        ),
+        NewFixture(query="Which tents are best?", scopes=["team:buying"], forbid=["customer list"]),
+    ]
+    for fixture in fixtures:
+        add_fixture(shop.reviewer, fixture)
+    finish(start_run(shop.reviewer))
+    suppress(shop.reviewer, gift_cards["id"], Suppression(reason="I think that this is out of date."))
+    finish(start_run(shop.reviewer))
+    shop.recall("Support agent", ["team:support"], "Do we sell kayaks?")
