@@ -9,10 +9,10 @@ from governance.review.suppression import Suppression, suppress
 
 def tell(stage: Stage) -> None:
     shop = stage.shop
-    gift_cards = shop.write("Support agent", "team:support", "Gift cards never expire.", days_ago=50)
+    repairs = shop.write("Support agent", "team:support", "We resole climbing shoes within three weeks.", days_ago=50)
     fixtures = [
         NewFixture(query="How do I refund a damaged tent?", scopes=["team:support"], expect=["ask for a photo"]),
-        NewFixture(query="How long is a gift card valid?", scopes=["team:support"], expect=[str(gift_cards["id"])]),
+        NewFixture(query="Can worn climbing shoes be repaired?", scopes=["team:support"], expect=[str(repairs["id"])]),
         NewFixture(
             query="Which package manager do we use?",
             scopes=["project:storefront"],
@@ -24,6 +24,6 @@ def tell(stage: Stage) -> None:
     for fixture in fixtures:
         add_fixture(shop.reviewer, fixture)
     finish(start_run(shop.reviewer))
-    suppress(shop.reviewer, gift_cards["id"], Suppression(reason="I think that this is out of date."))
+    suppress(shop.reviewer, repairs["id"], Suppression(reason="I think that this is out of date."))
     finish(start_run(shop.reviewer))
     shop.recall("Support agent", ["team:support"], "Do we sell kayaks?")
