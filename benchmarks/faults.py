@@ -1,4 +1,4 @@
-"""Many clients write, recall and review on one `serve` while its processes are killed. Nothing acknowledged may be lost.
+"""Many clients write, recall and review on a `serve` whose processes are killed. Nothing acknowledged may be lost.
 
 Runs on SQLite, or on DATABASE_URL and REDIS_URL. With `--kills 0` it is a load test, and allows no failed request.
 """

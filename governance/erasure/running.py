@@ -33,6 +33,8 @@ _SCOPE_OF_NOTE = {
     "Episode": "scope__",
     "Decision": "case__scope__",
     "CaseComment": "case__scope__",
+    "Fixture": "scopes__",
+    "Expectation": "fixture__scopes__",
     "Reflection": "profile__scope__",
 }
 

@@ -16,11 +16,12 @@ MODELS_VARIABLE = "MEMORY_ADMIN_MODELS"
 
 
 def model_file(repository: str, name: str) -> Path:
-    """A file from the folder that the user named, else from the hub, fetched once."""
-    if folder := os.environ.get(MODELS_VARIABLE):
+    """A file from the folder that the user named, else from the hub, fetched once. A repository may be a folder."""
+    folder = os.environ.get(MODELS_VARIABLE, "")
+    if folder or Path(repository).is_absolute():
         path = Path(folder, repository, name)
         if not path.is_file():
-            raise Unavailable(f"{MODELS_VARIABLE} is set, but {path} does not exist.")
+            raise Unavailable(f"The model file {path} does not exist. Check the model's name and {MODELS_VARIABLE}.")
         return path
 
     from huggingface_hub import hf_hub_download, try_to_load_from_cache

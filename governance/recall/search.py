@@ -12,7 +12,7 @@ from django.utils import timezone
 from governance.access.principals import Principal
 from governance.access.redacting import redact, redact_actor, redactor_of
 from governance.inference.reranker import rerank_scores
-from governance.inference.vectors import embed
+from governance.inference.vectors import embed, is_multilingual
 from governance.models import Recall, Scope
 from governance.recall.answers import Hit, confirmed, readable_scopes, record_answer
 from governance.recall.card import card
@@ -70,6 +70,7 @@ def begin(
         as_of=request.as_of,
         tags=[redact(tenant, tag) for tag in request.tags],
         types=request.types,
+        multilingual=is_multilingual(model),
         metadata=redactor_of(tenant).json(request.metadata)[0] if request.metadata else None,
     )
     multipliers = Weights(**(principal.policy.weights if weights is None else weights))

@@ -7,7 +7,7 @@ from governance.console.routing import POST, open_page, page
 from governance.console.session import switch_tenant
 
 
-@page("", "home", *Can)
+@page("", "home", Can.REVIEW, Can.AUDIT)
 def home(request: HttpRequest, principal: Principal) -> HttpResponse:
     return redirect("overview" if principal.can(Can.REVIEW) else "audit-list")
 
