@@ -13,6 +13,7 @@ from pathlib import Path
 
 from faker import Faker
 
+from benchmarks.redaction_written import FOLDER, written_rows
 from governance.redaction import DEFAULT_KINDS, PLACEHOLDER, Redactor, Rules
 from tests.redaction.awkward import awkward_texts
 
@@ -138,6 +139,8 @@ def main() -> None:
     report_labelled("Presidio", redactor, rows, IDENTIFIERS)
     report_labelled("Generated, main locales", redactor, generated_rows(MAIN_LOCALES), IDENTIFIERS)
     report_labelled("Generated, other locales", redactor, generated_rows(OTHER_LOCALES), IDENTIFIERS)
+    for path in sorted(FOLDER.glob("*.txt")):
+        report_labelled(f"Written, set {path.stem}", redactor, written_rows(path), set(DEFAULT_KINDS))
     print()
     report_harmless("LoCoMo", redactor, turns)
     report_harmless(

@@ -10,6 +10,8 @@ UNITS = [
     *("a://", "a://a:", "a://a:a@", "sk-", "eyJaaaaaaaa", "eyJaaaaaaaaa.", "$2a$", "::", "a:", "[A_1234]", "[A"),
     *("%40", " at a dot "),
     *("-----BEGIN " + "PRIVATE KEY-----", "415-555-2671 ", "+44 20 7946 0958 ", "a@b.co "),
+    *("password Abc123! ", "password, a1b2c3, ", "key a1a1a1a1a1a1a1a1a1a1a1 ", "on 2025550143 ", "moved to 1 Aa "),
+    *("Flat 1, Aa, ", "a login -p ", "htpasswd -b ", "password=a b ", "pin 123 456, ", "a_live_", "1 Aa, Aa "),
     *("mysql ", "login ", "\\n", "\""),
 ]  # fmt: skip
 

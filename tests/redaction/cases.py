@@ -91,6 +91,18 @@ REMOVED = {
         "Mi contraseña es ‹gato_azul7›",
         "Мой пароль: ‹kotik2020›",
         "パスワードは‹sakura123›です",
+        "I always use the same password, ‹Rex2011!›, for everything",
+        "define('DB_PASSWORD', '‹wp_l0cal!›');",
+        "- name: DB_PASSWORD\n  value: ‹marmalade›",
+        "Changed my password today. It's now ‹Gl4cier!Bay›.",
+        "agent: What's your password?\nuser: ‹Falcon900!›",
+        "log in as root with ‹toor1234›",
+        "MINIO_ROOT_PASSWORD=‹miniosecret›",
+        "SMTP_PASS=‹abcd efgh ijkl mnop›",
+        "User Id=sa;Password=‹Blue Horse 9›;Encrypt=true",
+        "sqlplus scott/‹Tiger_2291›@orclpdb",
+        "Here's my 2FA code: ‹220 871›",
+        "NAME=project\nTOKEN=‹a8f3k2m9x1›",
     ],
     "card": [
         "Charge ‹4111 1111 1111 1111› please.",
@@ -109,6 +121,8 @@ REMOVED = {
         "Paid for the order ‹4111-1111-1111-1111›",
         "[CARD_‹4111111111111111›_abcd]",
         "bob,‹4012888888881881›,2027-01-02",
+        "Billing\n‹4000 0025 0000 3155›",
+        "Visa ‹4024 0071 5336 1885› 11/28 ‹204›",
     ],
     "bank": [
         "Send it to ‹DE89 3704 0044 0532 0130 00› by Friday.",
@@ -183,6 +197,8 @@ REMOVED = {
         "‹+44 7700 900123› 9am to 5pm",
         "Tel.: ‹030 / 123 456 78›",
         "tel:‹+1-415-555-2671›",
+        "Best,\nLars\n‹070-123 45 67›",
+        "Jo Smith, ‹2025550143›, wants a callback",
     ],
     "address": [
         "I live at ‹221B Baker Street, London NW1 6XE›.",
@@ -225,6 +241,8 @@ REMOVED = {
         "Адрес: ‹125009, г. Москва, ул. Тверская, д. 7›",
         "ZIP: ‹7412 SL›",
         "My postcode is ‹SW1A 1AA›.",
+        "‹Rose Cottage, Mill Lane, Little Snoring NR21 0JG›",
+        "drop it at ‹415 Mission› please",
     ],
 }
 
@@ -280,4 +298,10 @@ KEPT = [
     "The order ID is 555-123-4567, and the error is in Worker 1234 at 1e+10000000.",
     "He works on Wall Street.",
     "The Visa fee is 160 dollars and my phone is a Pixel 8 with 128GB.",
+    "We met on Baker Street last year.",
+    "Firmware 2.1 was released on 9 Jan 2026",
+    "A strong password is essential, and my password is pretty weak.",
+    'if password1 != password2: self.add_error("password2", message)',
+    "FedEx 7749 1234 5678 follows RFC 2069/2617.",
+    "The password reset page is broken on Safari17 for user jsmith42.",
 ]

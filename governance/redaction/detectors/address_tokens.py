@@ -23,8 +23,9 @@ TOKEN = re.compile(
       | [A-Z]\d[\dW][ ]?(?=\d{{0,3}}[A-Z])[A-Z\d]{{4}} | \d{{7,8}}(?=[ ][A-Z])      # Ireland, Brazil
       | (?<=,[ ])\d{{7}}                                                            # Chile, Israel
     )\b)
-    |(?P<x>[$€£]\d[\d.,]*|\d{{1,9}}(?:[.:]\d+|,\d{{3}}\b)+|\d{{4}}-\d\d-\d\d|\d+%|24/7)
-    |(?P<o>\d{{1,3}}(?:st|nd|rd|th|TH|ST|ND|RD|er|ème|\.?[ºª°o])(?!\w))
+    |(?P<x>[$€£]\d[\d.,]*|\d{{1,9}}(?:[.:]\d+|,\d{{3}}\b)+|\d{{4}}-\d\d-\d\d|\d+%|24/7
+      |\d\d?[ ](?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b(?:,?[ ]\d{{2,4}}\b|(?![ ][A-Z])))
+    |(?P<o>\d{{1,3}}(?:st|nd|rd|th|TH|ST|ND|RD|er|ème|\.?[ºª°][A-Z]?|\.?o)(?!\w))
     |(?P<n>(?:[A-Z]{{1,2}}-?)?\d{{1,6}}[A-Za-z]?(?:[-/]\d{{1,5}}[A-Za-z]?){{0,2}}(?![A-Za-z\d_]))
     |(?P<V>[Nn]\.?°)
     |(?P<P>[Cc]/(?=[ ]?[A-Z][a-z]))
@@ -70,9 +71,9 @@ def read(text: str) -> tuple[list[tuple[int, int]], str]:
             tags[-1] = "x"
         if tag in "nN" and lower(previous) in known.NUMBERED_THINGS:
             tag = "x"
-        if token == ":" and tags and tags[-1] in "CR":  # a label: the next field of a form
+        if token == ":" and tags and tags[-1] in "CRw" and previous != "D":  # a label: the next field of a form
             tags[-1] = "x"
-        if not (token == ":" and lower(previous) == "no"):
+        if not (token == ":" and lower(previous) in ("no", "d", "kat")):
             tokens.append(match.span())
             tags.append(tag)
         previous = token
@@ -81,7 +82,10 @@ def read(text: str) -> tuple[list[tuple[int, int]], str]:
 
 def _is_abbreviation(word: str, following: str) -> bool:
     if word.isdigit():  # Hungarian house numbers end in a full stop
-        return bool(re.match(r",| ?\n(?!\n) ?\S|\s+(?:Apt|Suite|and|apt|suite)\b", following)) and len(word) < 4
+        return (
+            bool(re.match(r",| ?\n(?!\n) ?\S|\s+(?:Apt|Suite|and|apt|suite|tv|th|mf|sal|OG|Stock)\b", following))
+            and len(word) < 4
+        )
     word = lower(word)
     if word in known.STREET or word in ("dr", "ct", "sq"):
         # It may end the sentence as well.
@@ -110,6 +114,8 @@ def _tag(match: re.Match[str]) -> str:
 def _word_tag(token: str) -> str:
     word = lower(token)
     is_capitalised = not token[0].islower()
+    if word == "www":
+        return "x"
     if token in known.REGIONS:
         return "R"
     for vocabulary, tag in ANY_CASE:

@@ -31,7 +31,9 @@ POSTCODE_AND_TOWN = f"(?:{PLACES})?[,/]{{1,2}}(?:{POSTCODE}[,/]?|nn){NAMED}"
 CORE = _grammar(f"""
     # 12 Baker Street, 12 baker street
       n,?F?{NAMED}[ST] | n{NAMED}P(?=,?U) | n(?:F|[CR]?n)S
-    | n[Cwtop]{{1,3}}S(?!w) | n[wo]{{1,2}}[St](?=[,/]?(?:U|w{{0,2}},?w?[nzZ]))
+    | n[Cwtop]{{1,3}}S(?!w) | n[wto]{{1,4}}[St](?=[,/]?(?:U|w{{0,2}},?w?[nzZ]))
+    # 12500 Highway 6; 1450 E 2100 S; House 14, Street 22
+    | NSn | n[CR]n[CR](?={TOWN_AND_POSTCODE}) | Vn,Sn
     # 12 rue de Rivoli
     | np?,?P(?:{NAMED}|[pw]{{1,4}}(?=,?n)|p{{1,2}}w{{1,2}}|w(?!w)) | n,?S{NAMED}
     # Calle Mayor 5
@@ -43,20 +45,23 @@ CORE = _grammar(f"""
     # Any name, with a flat's number
     | n?{NAMED}w?n[,/]{{0,2}}Un | n[CTwp]{{1,5}}n?[,/]{{0,2}}Un | Un[,/]?n{NAMED}
     # Any name, with a house number, town and postcode
-    | (?:n[,/]?|[UV]n[,/])w?{NAMED}{TOWN_AND_POSTCODE}
+    | (?:n[,/]?|[UV]n[,/])w?{NAMED}{TOWN_AND_POSTCODE} | nF{NAMED}{PLACES}[,/]?Z
     | {NAMED}w?,?V?(?!N)n{{1,2}}(?:,?[CUV]{{1,2}}n){{0,3}}(?:{TOWN_AND_POSTCODE}|{POSTCODE_AND_TOWN})
+    | n{NAMED},{NAMED},?R(?![Cw])
     # A street and a postcode, or a town and a postcode
-    | [PS]{NAMED}(?:{PLACES})?[,/]{POSTCODE} | {NAMED}[SK]{TOWN_AND_POSTCODE} | {NAMED},RN | (?:{NAMED},?)?Z
+    | [PS]{NAMED}(?:{PLACES})?[,/]{POSTCODE} | {NAMED}[SK]{TOWN_AND_POSTCODE} | {NAMED},RN
+    | (?:{NAMED}[TG](?:{PLACES})?[,/]?|{NAMED},?)?Z
 """)
 # A name between two numbers needs a town or a street word after it.
 LIKELY_CORE = _grammar(f"n{NAMED}n(?=[,/]+{NAME}(?![nw])|S)")
 # After "lives at" or "address:", a name with a number is enough, and so is a named street.
 ANNOUNCED_CORE = _grammar(f"""(?:{NAMED}&)?(?:
-      n{{0,2}}[Fw]?{NAMED}w?,?n | n{{1,2}}[,/]?w?{NAMED} | (?:{NAMED}[,/]){{1,3}}{POSTCODE}
+      n{{0,2}}[Fw]?{NAMED}w?,?n | n{{1,2}}[,/]?[Fw]?{NAMED} | (?:{NAMED}[,/]){{1,3}}{POSTCODE}
     | n{{1,2}}[wp]{{1,3}}(?:[Stn]|(?=[,/])) | (?:{NAMED})?K | {NAMED}[STG] | P{NAMED}
 )""")
 ANNOUNCEMENT = re.compile(
-    r"""\b(?:(?<!\bwe[ ])(?<!\bto[ ])(?<!will[ ])(?<!\bip[ ])(?<!mail[ ])address
+    r"""\b(?:street|addr(?:ess)?[ _]?(?:line[ _]?)?[12]|line[12])"?[ ]?[:=]
+    |\b(?:(?<!\bwe[ ])(?<!\bto[ ])(?<!will[ ])(?<!\bip[ ])(?<!mail[ ])address
         |addr|adresse|anschrift|dirección|direccion|indirizzo|endereço|morada|adres|adress|osoite|адрес)\b
         (?:[^\n.:?\d]{0,40}[:?]|(?:[ ][^\s.]{1,15}){0,7}?[ ](?:is|was|to|with|as|ist|lautet|est|es|è|é)\b|"?[ ]?=|)
     |\b(?:live[sd]?|living|reside[sd]?|residing|located|stay(?:s|ing)?
@@ -68,15 +73,25 @@ ANNOUNCEMENT = re.compile(
         [ ](?:in[ ]der|in|an[ ]der|au|à|en[ ]la|en|na|no|op|aan[ ]de|på)\b""",
     re.VERBOSE,
 )
-# After a mere "at", "to" or "on" it takes two numbers, or a street word.
-PLACED_CORE = _grammar(f"nn{NAMED}|n{NAMED}n(?![wf])|w{{1,2}}Gn|(?:{NAMED})?[CT]S(?![CT])")
+# After a mere "at", "to" or "on" it takes two numbers, or a street word and a number.
+PLACED_CORE = _grammar(f"nn{NAMED}|n{NAMED}n(?![wf])|w{{1,2}}Gn")
+# Where someone goes or something is taken, a number and a name are enough.
+VISIT = re.compile(
+    r"\b(?:mov(?:ed|ing) (?:in)?to|(?:send|bring|take) (?:it|them|me) to|come (?:over )?to|outside"
+    r"|(?:i'm|i am|we're|we are) at"
+    r"|(?:pick|drop|leave|collect)(?: [a-z]{2,8}){1,3} (?:at|from)|(?:house|flat|apartment|place|property) at) "
+)
+VISITED_CORE = _grammar(f"nF?{NAMED}(?![wn])")
 # After "in", a town with its postcode.
 TOWN_CORE = _grammar("(?:p{0,2}[CRTSK]){1,4}(?:[Nz](?!w)|nn(?![nw]))")
 PREPOSITION = re.compile(r"\b(?:at|to|on|(?P<town>in)) ")
 CORNER = re.compile(r"\b(?:the )?(?:corner|intersection|junction) of ")
 CROSSING = _grammar("[nCRTSPGKVBYbo][nCRTSPGKUVBYbopw]{0,7}&[np]{0,2}[CRTSPGKBYbo](?:p{0,2}[nCRTSPGKUBYbo]){0,6}")
 
-HEAD = _grammar(f"(?:(?:N,)?L{NAMED},)?(?:{UNIT}[,/]?){{0,3}}(?:n{{1,2}}|Vn,?|[UV](?=$))?$")
+# Flats, floors and buildings before the street: "Flat 2, The Old Brewery, " or "Ivy House, ".
+HEAD = _grammar(f"""(?:(?:N,)?L{NAMED},)?
+    (?:{UNIT}[,/](?:(?:F?{NAMED}n?|n,C)[,/]){{1,3}} | C{{1,3}}V[,/])?
+    (?:{UNIT}[,/]?){{0,3}}(?:n{{1,2}}|Vn,?|[UV](?=$))?$""")
 # Between a preposition and the address, a name is the building's or the cross street's: "at Elm and 5 Oak Road".
 PLACED_HEAD = _grammar(f"{NAMED}&?$")
 TAIL_PART = "(?:[UV]V?[nCRF]|oV|[pL]{0,2}[CRTSGKPMbzZ]|[BY]?n|o|[(][CRV]{1,2}[)])"
@@ -102,7 +117,7 @@ UNSPACED_ADDRESS = re.compile(
         (?:[ ]\([가-힣, ]{{2,20}}\))?""",
     re.VERBOSE,
 )
-WORTH_READING = re.compile(r"\d|(?:corner|intersection|junction) of|live|living|resid|[Aa]ddress|Street|Road|Ave")
+WORTH_READING = re.compile(r"\d|(?:corner|intersection|junction) of|live|living|resid|[Aa]ddress")
 
 
 def find(text: str) -> Iterator[Span]:
@@ -140,6 +155,10 @@ def _introduced_cores(text: str, tokens: Tokens, tags: str) -> Iterator[tuple[in
         is_numbered_thing = preposition["town"] and re.search(r" \d{4}$", named)  # "in Worker 1234"
         if core and named not in FAMOUS_STREETS and not is_numbered_thing:
             yield core.span()
+    for visit in VISIT.finditer(lowered):
+        core = VISITED_CORE.match(tags, bisect_left(starts, visit.end()))
+        if core and not re.search(r"(?:[^s]s|percent)$", lowered[visit.end() : tokens[core.end() - 1][1]]):  # a count
+            yield core.span()
     for corner in CORNER.finditer(lowered):
         crossing = CROSSING.match(tags, bisect_left(starts, corner.end()))
         if crossing and re.search("[STPGKnNo]", crossing[0]):
@@ -158,7 +177,7 @@ def _dates_or_counts(text: str, tokens: Tokens, core: re.Match[str]) -> bool:
 
 def _start(text: str, tokens: Tokens, tags: str, first: int) -> int:
     """The index of the first token of the address whose core starts at `first`."""
-    if head := HEAD.search(tags, max(0, first - 12), first):
+    if head := HEAD.search(tags, max(0, first - 18), first):
         first = head.start()
     if head := PLACED_HEAD.search(tags, max(0, first - 6), first):
         start = tokens[head.start()][0]
@@ -178,6 +197,7 @@ def _end(text: str, tokens: Tokens, tags: str, first: int, last: int) -> int:
         length = tail.end()
     if not closed and (closed := CLOSED_TAIL.match(window, length)):
         length = closed.end()
+        length += len(re.findall("^C*", window[length:])[0])  # the town after a postcode
     subject = re.search("[,/]*C$", window[:length])
     if subject and VERB.match(text, tokens[last + length - 1][1]):  # "12 Elm Road, Anna says"
         length = subject.start()

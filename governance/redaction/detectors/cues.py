@@ -27,7 +27,7 @@ UNSPACED_CUE = re.compile(
 SENTENCE_END = re.compile(r"[a-z]{4}[.!;]\s|\n\s*\n")
 PERSONAL = re.compile(
     r"(?:^|[^\w ] ?|'s |\b(?:my|his|her|our|your|their|this|that|the|new|old|direct|best"
-    r"|meine|mon|mi|mio|meu|mijn|мой) )$",
+    r"|meine|mon|mi|mio|meu|mijn|мой) |\b(?:my|his|her) (?-i:[A-Z]\w+) )$",
     re.IGNORECASE,
 )
 TRAILING_LABEL = re.compile(r" ?[(-]? ?| (?:is|was|as) (?:my|his|her|our|their|the|your) (?:\w+ )?")
@@ -79,7 +79,7 @@ class Context:
         """The cue that directly introduces the value at `start`, as in "order no. 123"."""
         for cue in sorted(self._nearest(start), key=lambda cue: not cue.strong):  # "order" before "id"
             gap = self.text[cue.end : start]
-            is_direct = LABEL_FILLERS.issuperset(words(gap)) and not re.search(rf"[\d,{MASK}]|\w\w\w\w\. ", gap)
+            is_direct = LABEL_FILLERS.issuperset(words(gap)) and not re.search(rf"[\d{MASK}]|,(?! $)|\w\w\w\w\. ", gap)
             if is_direct and cue.kind != "number":
                 return cue
         return None
@@ -117,6 +117,6 @@ class Context:
             earlier = self._nearest(start)[-1]
             if earlier != cue and cue.start - earlier.end < 15:
                 return earlier
-            is_personal = PERSONAL.search(self.text[max(0, cue.start - 12) : cue.start])
+            is_personal = PERSONAL.search(self.text[max(0, cue.start - 20) : cue.start])
             return cue._replace(kind="phone" if is_personal else "other")
         return cue

@@ -8,10 +8,10 @@ from governance.redaction.placeholders import MASK, Span
 
 PROVIDER_KEY = re.compile(
     r"""(?<![A-Za-z0-9])(?:
-        (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b | LTAI[A-Za-z0-9]{12,}                 # AWS, Alibaba
+        (?:AKIA|ASIA|ABIA|ACCA|A3T[A-Z0-9])[A-Z0-9]{16}\b | LTAI[A-Za-z0-9]{12,}                 # AWS, Alibaba
       | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | GOCSPX-[\w-]{20,} | 1//0[\w-]{30,}      # Google
       | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,}
-      | gl(?:pat|ptt|rt|dt|oas|cbt|ft|imt|agent|soat)-[\w.-]{15,}[\w-]               # GitLab
+      | gl(?:pat|ptt|rt|dt|oas|cbt|ffct|ft|imt|agent|soat)-[\w.-]{15,}[\w-]               # GitLab
       | (?:xox[a-z]|xapp)(?:\.xox[a-z])?-[\w-]{10,}                                  # Slack
       | [sr]k_(?:live|test|prod)_[A-Za-z0-9]{10,} | whsec_[\w+/=]{16,}               # Stripe
       | sk-(?=[\w-]{0,40}[A-Z0-9])[\w-]{16,}                                         # OpenAI, Anthropic and others
@@ -20,9 +20,17 @@ PROVIDER_KEY = re.compile(
       | pypi-Ag[\w-]{20,} | dapi[0-9a-f]{32}(?:-\d)? | AGE-SECRET-KEY-1[A-Z0-9]{50,}
       | hv[sbr]\.[\w-]{20,} | dp\.(?:pt|st|sa|ct)\.[\w.-]{30,} | sk\.eyJ[\w.-]{30,}  # Vault, Doppler, Mapbox
       | (?:hf|npm|gsk|r8|sk|shp(?:at|ca|pa|ss)|do[opr]_v1|lin_api|ntn|secret|sbp|sb_secret|glsa|glc|sntry[su]|nfp
-          |rubygems|pscale_(?:tkn|pw|oauth)|dckr_pat|figd|pcsk|lsv2_(?:pt|sk)|api_org|ops|pul|rnd|tfp)
+          |rubygems|pscale_(?:tkn|pw|oauth)|dckr_pat|figd|pcsk|lsv2_(?:pt|sk)|api_org|ops|pul|rnd|tfp
+          |pnu|rdme|sgp|sq[uap]|fo1|CLOJARS|sm_[aps]at|wandb_v1|napi|ghcr)
         _(?=[\w-]{0,40}(?:\d|[a-z][A-Z]))(?=[\w-]{0,20}[A-Za-z0-9]{14})[\w-]{20,}
-      | (?:xai|pplx|tvly|nvapi|xkeysib|sq0atp|sq0csp|PMAK|NRAK|tskey|pul|pat-(?:na|eu)1)-(?=[\w-]{0,40}\d)[\w-]{20,}
+      | (?:xai|pplx|tvly|nvapi|xkeysib|sq0atp|sq0csp|PMAK|NRAK|tskey|pul|pat-(?:na|eu)1|HRKU|NRII|p8e|ico|dnkey
+          |fio-u|tk-us|FLWSECK(?:_TEST)?|access-(?:sandbox|development|production))
+        -(?=[\w-]{0,40}\d)[\w-]{20,}
+      | (?!pk_|cs_)[a-z]{2,12}_(?:live|test)_(?=[A-Za-z]{0,20}\d)[A-Za-z0-9]{24}[\w=-]*   # the many that copy Stripe
+      | pat[A-Za-z0-9]{14}\.[0-9a-f]{64} | EZ[AT]K[A-Za-z0-9]{54} | API-[A-Z0-9]{26}\b    # Airtable, EasyPost, Octopus
+      | A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5} | GR1348941[\w-]{20} | sha256~[\w-]{43}    # 1Password, GitLab, OpenShift
+      | dt0c01\.\w{24}\.\w{64} | [A-Za-z0-9]{14}\.atlasv1\.[\w=-]{60,}               # Dynatrace, Terraform
+      | [ps]at\.[\w-]{22}\.\w{24}\.\w{20} | v1\.0-[0-9a-f]{24}-[0-9a-f]{100,}        # Harness, Cloudflare
       | ATATT3[\w=-]{30,} | EAA[A-Za-z0-9]{60,}                                      # Atlassian, Meta
       | \d{8,10}:AA[\w-]{30,} | (?<=bot)\d{8,10}:AA[\w-]{30,}                        # Telegram
       | [MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}                                      # Discord
@@ -57,7 +65,7 @@ RANDOM_CANDIDATE = re.compile(r"(?<![\w+/-])[\w+/-]{30,}+={0,2}", re.ASCII)
 # Digests, public keys, object ids and parts of URLs are random too, and no secret.
 PUBLIC_BEFORE = re.compile(
     r"(?:base64,|h1:|ssh-\w+ |nistp\d+ |(?:sha\d*|hash|digest|checksum|integrity|etag|id|cursor)[\"']?[ :=]{1,3}[\"']?"
-    r"|//\S*[.:?=&#])$",
+    r"|//\S*[.:?=&#])\Z",
     re.IGNORECASE,
 )
 PUBLIC_TOKEN = re.compile(r"/|sha\d+-|(?:pk|toolu|call|msg|req|chatcmpl|resp|cus|ch|pi|sub|evt|in|price|prod)[_-]|Qm")
@@ -88,7 +96,8 @@ def is_random(token: str) -> bool:
     """Random base62 changes between capitals, small letters and digits at six places in ten; names and paths at few."""
     classes = ["A" if c.isupper() else "a" if c.islower() else "0" for c in token if c.isalnum()]
     changes = sum(left != right and (left, right) != ("A", "a") for left, right in pairwise(classes))
-    return len(set(classes)) == 3 and changes > 0.3 * len(token)
+    in_words = sum(map(len, re.findall(r"[a-z]{3,}|[A-Z]{4,}|\d{4,}", token)))
+    return len(set(classes)) == 3 and changes > (0.2 if in_words < len(token) / 2 else 0.3) * len(token)
 
 
 def _private_keys(text: str) -> Iterator[Span]:

@@ -32,6 +32,10 @@ SHAPES: list[tuple[str, str | None]] = [
     (r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]", "iso7064.mod_11_2"),  # Chinese resident id
     (r"\d\d[01]\d[0-3]\d-[1-4]\d{6}", None),  # Korean resident number
     (r"[STFG]\d{7}[A-Z]", None),  # Singaporean NRIC
+    (r"[A-Z]{4}\d{6}[A-Z\d]{3}", "mx.rfc"),
+    (r"[23]\d-\d{8}-\d|\d{5}-\d{7}-\d", None),  # Argentine CUIT, Pakistani CNIC
+    (r"\d\d[01]\d[0-3]\d{5}[01]8\d", "za.idnr"),
+    (r"\d\d[01]\d[0-3]\d-\d\d-\d{4}", "my.nric"),
     (r"784-\d{4}-\d{7}-\d", None),  # Emirates id
 ]
 ANY_SHAPE = re.compile(

@@ -8,7 +8,8 @@ from governance.redaction.detectors.cues import UNSPACED
 from governance.redaction.placeholders import Span
 
 LETTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f])"
-AT = re.compile(r"@|%40|[\[({<] ?at ?[\])}>]| at (?=[\w-]{2,40}(?: dot | ?[\[(]dot))", re.IGNORECASE)
+MAIL_HOST = r"(?:gmail|googlemail|hotmail|outlook|yahoo|icloud|proton|protonmail|gmx|aol|fastmail|yandex)\."
+AT = re.compile(rf"@|%40|[\[({{<] ?at ?[\])}}>]| at (?=[\w-]{{2,40}}(?: dot | ?[\[(]dot)|{MAIL_HOST})", re.IGNORECASE)
 DOT = r"(?:\.| ?[\[({<] ?(?:dot|DOT|\.) ?[\])}>] ?| dot | DOT )"
 # Matched against the reversed text before the @, so the work is bounded for each @.
 MAILBOX_BACKWARDS = re.compile(rf"\"[^\"\n]{{1,64}}\"(?=\s|$)|(?:{LETTER}|[.+%'-]| tod | ?[\])]tod[\[(] ?)+|\w+")
@@ -47,14 +48,15 @@ def emails(text: str) -> Iterator[Span]:
             continue
         before = text[max(0, at.start() - LONGEST_MAILBOX) : at.start()]
         is_spaced = before.endswith(" ")
-        if at[0] == "@" and is_spaced != domain[0].startswith(" "):  # a mention: "ask @team.lead"
+        is_mention = at[0] == "@" and is_spaced != domain[0].startswith(" ")  # "ask @team.lead"
+        if is_mention and not re.match(MAIL_HOST, domain[0].lstrip()):
             continue
         if mailbox := MAILBOX_BACKWARDS.match(before[::-1], is_spaced):
             name = mailbox[0][::-1].lstrip(".+%'-")
             start = at.start() - is_spaced - len(name)
             if text[start - 1 : start + 1] == "\\n" and len(name) > 1:
                 start += 1
-            if name and name != "git":
+            if name and name != "git" and not text.endswith("://", 0, start):
                 opens_sentence = domain["top"].istitle() and re.search(r"\.(?:com|org|net)\.\w+$", domain[0])
                 yield Span(start, domain.start("top") - 1 if opens_sentence else domain.end(), "email")
 

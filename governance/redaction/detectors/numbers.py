@@ -50,6 +50,10 @@ ISSUED = re.compile(
     | (?:1800|2131)\d{11} | (?:50(?:18|20|38)|5893|6304|6759|676[1-3]|0604)\d{8,15} | (?:5[6-8]|63)\d{10}""",
     re.VERBOSE,
 )
+EXPIRY_AND_CODE = re.compile(
+    r"[ ,|]{1,3}(?:(?:exp\w{0,4}[.:]? )?[01]\d[/|](?:20)?\d\d|cid:?|cv[cv]2:?)[ ,|]{1,3}(\d{3,4})(?![.,]\d|\w)",
+    re.IGNORECASE,
+)
 
 # A value in groups, where letters may lead, mix with the digits or close it: "AB 12 34 56 C", "X1234567".
 VALUE = re.compile(
@@ -63,6 +67,7 @@ NOT_AN_IDENTIFIER = re.compile(
     r"\d+\.\d{1,2}|\d\.\d+|v?\d{1,2}(?:\.\d+)*\.\d(?:\.\d+)*|\d+(?:st|nd|rd|th|k|ms|px|[kmgKMG][bB])|\d+x\d+"
 )
 QUANTITY = re.compile(r"20[0-3]\d[01]\d[0-3]\d|1[5-9]\d{8}(?:\d{3})?|\d{1,5}0{4,}")  # a date, a Unix time, a round sum
+SORT_CODE = re.compile(r"\d\d-\d\d-\d\d")
 NEXT_WORD = re.compile(r" ?([A-Za-z]+|[%€$])")
 LEADING_WORD = re.compile(r"[A-Z]{2,5}[ -]|[A-Za-z]{3,9}(?=\d)|\((?!.*\))")
 SUFFIXES = {"phone": phones.EXTENSION, "address": re.compile(r" [A-Z]{2}\b")}  # "x12"; a Dutch postcode's letters
@@ -84,6 +89,7 @@ def find(context: Context) -> list[Span]:
         context.mask(found)
         spans += [_as_labelled(context, span) for span in found]
     spans += _announced(context)
+    spans += _security_codes(unread, spans)
     context.text = unread
     return spans
 
@@ -96,7 +102,7 @@ def _stands_alone(context: Context, span: Span) -> bool:
         return True
     if span.kind == "card" and " " in context.text[span.start : span.end]:
         before = after = ""
-    if re.search(r"\d[.-]$", before) or re.match(r"[.-]\d|[A-Za-z]\d|[a-f]{2}", after):
+    if re.search(r"\d[.-]\Z", before) or re.match(r"[.-]\d|[A-Za-z]\d|[a-f]{2}", after):
         return False
     label = context.label(span.start)
     if label and label.kind != "other":
@@ -104,9 +110,10 @@ def _stands_alone(context: Context, span: Span) -> bool:
     if label and label.strong:
         # "Paid for the order 4111 1111 ..." does not name the order, and nothing but a card is grouped like one.
         is_named = context.text[label.end : span.start].strip() or context.text.startswith("-", span.end)
-        is_distinctive = span.kind != "phone" and not context.text[span.start : span.end].isdigit()
+        value = context.text[span.start : span.end]
+        is_distinctive = span.kind != "phone" and not (value.replace(" ", "") if span.kind == "id" else value).isdigit()
         return span.kind == "bank" or (is_distinctive and not is_named)
-    return not re.search(r"(?<!\\)[A-Za-z]$|[A-Z]-$|#$", before)
+    return not re.search(r"(?:(?<!\\)[A-Za-z]|[A-Z]-|#)\Z", before)
 
 
 def _as_labelled(context: Context, span: Span) -> Span:
@@ -151,6 +158,11 @@ def _cards(context: Context) -> Iterator[Span]:
                 break
 
 
+def _security_codes(text: str, spans: list[Span]) -> list[Span]:
+    codes = (EXPIRY_AND_CODE.match(text, span.end) for span in spans if span.kind == "card")
+    return [Span(*code.span(1), "card") for code in codes if code]
+
+
 def _announced(context: Context) -> Iterator[Span]:
     for match in VALUE.finditer(context.text):
         start, end = match.span()
@@ -169,7 +181,9 @@ def _announced(context: Context) -> Iterator[Span]:
         if kind := _kind(value, cue, is_labelled=cue is not None and cue == context.label(start)):
             suffix = SUFFIXES[kind].match(context.text, end) if kind in SUFFIXES else None
             yield Span(start, suffix.end() if suffix else end, kind)
-        elif cue is None and phones.is_grouped_like_one(value):
+        elif re.fullmatch(r"\d\d-\d\d-\d\d \d{8}", value):  # a British sort code and account
+            yield Span(start, end, "bank")
+        elif cue is None and not QUANTITY.fullmatch(value) and phones.is_likely(context.text, start, end):
             yield Span(start, end, "phone")
 
 
@@ -187,7 +201,9 @@ def _kind(value: str, cue: Cue | None, is_labelled: bool) -> str | None:
     if cue.kind == "postcode":
         return "address" if len(value) <= 10 and digits >= (3 if is_labelled else 5) else None
     kind = "phone" if cue.kind == "number" else cue.kind
-    is_certain = cue.strong and is_labelled
+    is_certain = is_labelled and (cue.strong or SORT_CODE.fullmatch(value) is not None)
+    if kind == "id" and is_certain and value.isupper() and len(value) >= 8 and digits >= 3:
+        return kind
     if kind in ("phone", "card") and re.search(r"[A-Za-z]", re.sub(r"x\d+$", "", value)):
         return None
     if not is_certain and (QUANTITY.fullmatch(value) or re.match(r"[A-Z]{3,}-|[0-9a-f]*[a-f][0-9a-f]*$", value)):

@@ -5,16 +5,20 @@ import re
 from governance.redaction.detectors.vocabulary import listed
 from governance.redaction.placeholders import MASK
 
+PASSWORD = r"""pass[ ]?word|passwd|passcode|(?<![a-z])(?:pwd|pw|mdp)|(?<=[_.-])pass|(?:store|key)pass|passwort|kennwort
+    |mot[ ]de[ ]passe|contraseña|contrasena|senha|wachtwoord|lösenord|passord|adgangskode|salasana|hasło|heslo|jelszó
+    |şifre(?:m|si)?|kata[ ]sandi|mật[ ]khẩu|пароль|パスワード|密码|密碼|비밀번호"""
 # Read on lower-cased text. Anything may be a password, whereas a token has to look like one.
 LABEL = re.compile(
-    r"""(?=[abcdfghjklmnopstuvwпパ暗密비])(?:
+    rf"""(?=[2abcdfghjklmnoprstuvwşпパ暗密비])(?:
       (?P<phrase>pass[ ]?phrase|(?:seed|recovery|secret)[ _]phrase|mnemonic)
-    | (?P<password>pass[ ]?word|passwd|passcode|(?<![a-z])(?:pwd|pw)|(?<=[_.-])pass|passwort|kennwort|mot[ ]de[ ]passe
-        |contraseña|contrasena|senha|wachtwoord|lösenord|passord|adgangskode|salasana|hasło|heslo|jelszó|пароль
-        |パスワード|密码|密碼|비밀번호)
+    | (?P<password>{PASSWORD}|(?:security|secret)[ _]answer|(?<=\n[ ][ ])pass(?=:))
     | (?P<pin>(?<![a-z])(?:pin|otp|puk)(?:[ _-]?(?:code|number))?|geheimzahl|暗証番号
-        |(?:door|gate|alarm|access|verification|recovery|backup|unlock|lock|safe|one-time|2fa|mfa|login)[ _]code)
-    | (?P<token>secret|token|key|credentials?|(?<![a-z])(?:pass|auth|sig|creds|clave)|bearer|signature
+        |(?:door|gate|alarm|access|verification|recovery|backup|unlock|lock|safe|one-time|2fa|mfa|login
+            |garage|entry|keypad|lockbox|sms|authentication|activation)[ _]codes?
+        |(?:code|combination|combo)[ ](?:for|to)[ ](?:the|my|our)[ ](?:\w+[ ])?
+            (?:door|gate|alarm|safe|lock|lockbox|padlock|locker|garage|keypad))
+    | (?P<token>secret|token|key|credentials?|(?<![a-z])(?:pass|auth|sig|creds|clave)|bearer|signature|salt
         |cookie|sess(?:ion)?id(?==)|密钥)
     )(?![a-zà-ÿ])""",
     re.VERBOSE,
@@ -23,15 +27,19 @@ LABEL = re.compile(
 HINTS = (
     *("pass", "pw", "phrase", "mnemonic", "pin", "otp", "puk", "code", "secret", "token", "key", "cred", "auth"),
     *("sig", "bearer", "cookie", "sess", "wort", "woord", "contrase", "senha", "kode", "salasana"),
-    *("heslo", "clave", "geheim"),
+    *("heslo", "clave", "geheim", "mdp", "combo", "combination", "answer", "salt", "sandi"),
+    *("login", "log in", "logged", "logon", "log on", "wifi", "wi-fi", "wlan", "ssid", "user", "securestring", "psk"),
+    *("protected", "crypt", "lock"),
 )
 ASSIGNS = re.compile(
-    r"(?:[_-]?(?:\d|value|prod|dev|base))?\\?[\"'`\]*]{0,2}[ \t]{0,20}(?::=|=>|[:=](?![:=])|>)\**"
+    r"(?:[_-]?(?:\d|value|prod|dev|base)| \([\w ]{1,20}\))?\\?[\"'`\]*]{0,2}"
+    r"(?:[,\s]{1,20}\"?value\"?)?"  # a name and its value, as in Kubernetes and XML
+    r"[ \t]{0,20}(?::=|=>|[:=](?![:=])|>)\**"
     r"(?:[ \t]{0,20}\n\s{0,20}(?=\S*\d\S*[ \t]*(?:\n|$))|[ \t]{0,20})"
 )
 SAYS = re.compile(
-    r"""(?:'s|(?:[ ](?:for|to|on|of|at|für|pour|para|de|del|du|do|da|voor|от)(?:[ ][^\s,;:]{1,40}){1,5}?)?
-    (?:[ ](?:is|was|will[ ]be|should[ ]be|remains|ist|lautet|est|es|è|é|är|er|to|-|->|→|—)(?=[\s:])|[ ]?[:=])
+    r"""\)?(?:'s|(?:[ ](?:for|to|on|of|at|für|pour|para|de|del|du|do|da|voor|от)(?:[ ][^\s,;:]{1,40}){1,5}?)?
+    (?:[ ](?:is|was|will[ ]be|should[ ]be|remains|ist|lautet|c'est|est|es|è|é|är|er|to|-|->|→|—)(?=[\s:])|[ ]?[:=])
     (?:[ ](?:now|still|just|currently|set[ ]to|(?:changed|reset)[ ]to))?)[:,]?\s{1,4}
     |[ ](?:has|have)[ ]been[ ](?:re)?(?:set|changed)[ ]to[ ]|\?\s(?:\w{1,12}:[ ])?(?:it's|it[ ]is)[ ]
     |[はが是为는은][ :]?""",
@@ -50,8 +58,8 @@ CODE = re.compile(
     r"""[A-Za-z_][\w.]*[(\[](?:[\"')\]]|[A-Za-z_.]*(?:[)\],=(]|$)).*
     | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+[!;]?
     | [A-Za-z_]\w*[._][\w.]+[(\[].* | [rbf][\"'].* | \(?\[.* | (?:self|this|settings|config|env|args)\.[\w.]+
-    | [A-Z]+(?:_[A-Z]+)+
-    | [~.]{0,2}/[\w.-]+/[\w./-]* | \w+://.* | [{\[(|>]+ | --?[a-z-]+ | [A-Za-z]+<.*
+    | [A-Z]+(?:_[A-Z]+)+ | [a-z_]+\[[\d:-]+\]?.* | .*\]\(http.*
+    | [~.]{0,2}/[\w.-]+/[\w./-]* | \w+://.* | [{\[(|>]+ | --?[a-z-]+ | !vault | [A-Za-z]+<.*
     | (?i:[a-z_]*(?:password|passwd|pwd|secret|token|key|hash)[a-z_]*)""",
     re.VERBOSE,
 )
@@ -60,34 +68,64 @@ NOT_SECRET = re.compile(
     r"|(?i:(?:sha|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|ed|md|oauth)-?\d+\w{0,3}(?:-[a-z]{3})?)"
 )
 NOT_SECRET_KEY = re.compile(
-    r"(?:public|pub|primary|foreign|cache|sort|partition|idempotency|object|row|issue|project|page|next|s3|routing)"
-    r"[ _-]?$"
+    r"(?:public|pub|primary|foreign|cache|sort|partition|idempotency|object|row|issue|project|page|next|s3)"
+    r"[ _-]?\Z"
 )
 # What is said about a password, or typed in code, without being one.
 ORDINARY = listed("""
-    a an the not no too very so also only always never often still just that this it in on at of for to with from
-    by as my your his her our their its one what where when how why being about over under same different wrong
-    right correct incorrect invalid valid weak strong long short empty blank null none nil true false undefined
-    str string int bool bytes text varchar any optional mandatory necessary secure insecure safe secret private
-    public unknown good bad fine ok okay new old due case easy hard simple complex important sent set reset kept
-    known shown hidden case-sensitive case-insensitive chosen lost gone stolen written given forgotten taken done
-    broken unique sensitive temporary random available missing there here up out now something anything whatever
-    like more less longer shorter yes await self be use get make log sign access unlock open all each every must
-    should please see ask enter type click if and or but we you i nicht falsch zu im abgelaufen trop dans
-    incorrecta muy en un une la le el der die das""")
+    a an the not no too very so also only always never often still just that this it in on at of for to with
+    from by as my your his her our their its one what where when how why being about over under same different
+    wrong right correct incorrect invalid valid weak strong long short empty blank null none nil true false
+    undefined str string int bool bytes text varchar any optional mandatory necessary secure insecure safe
+    secret private public unknown good bad fine ok okay new old due case easy hard simple complex important sent
+    set reset kept known shown hidden case-sensitive case-insensitive chosen lost gone stolen written given
+    forgotten taken done broken unique sensitive temporary random available missing there here up out now
+    something anything whatever like more less longer shorter yes await self be use get make log sign access
+    unlock open all each every must should please see ask enter type click if and or but we you i nicht falsch
+    zu im abgelaufen trop dans incorrecta muy en un une la le el der die das weaker stronger better worse
+    obligatoire requis invalide expiré inválida inválido incorreta obrigatória obligatoria errata scaduta
+    ungültig leider erforderlich onjuist verlopen policy manager field prompt box form page rule rules hash
+    length strength change check file store list input vault login auth recovery expiry history helper grant
+    flow below above again first instead anymore though either pretty quite rather kinda super way much almost
+    already both neither less essential crucial vital enough""")
 OWNED = re.compile(r"(?:\b(?:my|our|his|her)|'s) (?:\w+ )?$|\b(?:root|admin|wi-?fi|db|database|master|new) $")
-PIN = re.compile(r"\d{3,4}[ -]\d{3,4}(?!\d)|(?=[A-Z-]{0,20}\d)[A-Z\d-]{4,24}[#*]?(?![\w.-]\w)")
-KIND_OF_KEY = re.compile(
-    r"(?:api|access|secret|private|license|licence|signing|encryption|master|account|auth|app|wifi)[ _-]?$"
+PIN = re.compile(
+    r"\d{3,5}[ -]\d{3,5}(?:,?\s\d{3,5}[ -]\d{3,5}){0,15}(?![\d-])"
+    r"|(?=[A-Z-]{0,20}\d)[A-Z\d-]{4,24}[#*]?(?![\w.-]\w)"
 )
-INFLECTED = re.compile(r"[a-z]{2,}(?:ed|ing|ly|able|ible)")
+# Values with spaces or dashes: an app password, a TOTP seed, a product key, a field of a connection string.
+GROUPED = re.compile(
+    r"[a-z]{4}(?: [a-z]{4}){3}(?! ?\w)|[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,7}\b|[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,7}\b"
+    r"|(?<==)[^\s;=\"'{$]{1,40}(?: [^\s;=]{1,40}){1,5}(?=;\w[\w ]{0,30}=)"
+)
+KIND_OF_KEY = re.compile(
+    r"(?:api|access|secret|private|license|licence|signing|encryption|master|account|auth|app|wifi|product|recovery)"
+    r"[ _-]?$"
+)
+INFLECTED = re.compile(r"[a-z]{2,}(?:ed|ing|ly|able|ible|tion|ments?|ity)")
+SETTING = re.compile(r"_(?:PASSWORD|PASS|SECRET|SALT|(?:API|SECRET)_KEY)(?:=|: )\Z")  # as in a .env file
+ANY_PASSWORD = re.compile(r"\b(?:an?|any|each|every) (?:\w+ )?$")
+USED = re.compile(r"\b(?:(?:use|with|using)(?: the)?|wi-?fi) $")
 
 # Each has the secret as its one group, and a hint that makes the search worth its while.
 FIXED_FORMS = [
     ("authorization", re.compile(r"(?i)authorization[\"']?[:=] ?[\"']?(?:basic|bearer|token|apikey) ([\w+/=.~-]{8,})")),
     ("curl", re.compile(r"\s(?:-u|--user)[ =]?[\"']?[\w.@-]{1,64}:([^\s\"']{3,200})")),
     ("mysql", re.compile(r"mysql\w{0,5} [^\n]{0,120}?(?<= )-p[\"']?([^\s\"']{3,200})")),
-    (" -p ", re.compile(r"(?:sshpass|docker login)[^\n]{0,80}? -p [\"']?([^\s\"']{3,200})")),
+    (
+        " -p ",
+        re.compile(
+            r"(?:sshpass|\w login|mongo\w{0,7}|sqlcmd|ipmitool) (?:[^\n]{0,80}? )?-[pP] [\"']?([^\s\"']{3,200})"
+        ),
+    ),
+    ("ldap", re.compile(r"ldap[a-z]{3,6} [^\n]{0,160}?-w [\"']?([^\s\"']{3,200})")),
+    ("passwd", re.compile(r"htpasswd -\w{0,4}b\w{0,4} \S{1,100} \S{1,64} [\"']?([^\s\"']{3,200})")),
+    ("passwd", re.compile(r":([^\s\"':]{3,64})[\"']? ?\| ?(?:sudo )?chpasswd")),
+    ("@", re.compile(r"(?:sqlplus|sqlcl|expdp|impdp|rman target|connect) (?:-\w )?\w{1,60}/([^\s@]{3,64})@")),
+    ("@tcp(", re.compile(r"\w:([^\s:]{1,64})@tcp\(")),  # Go's MySQL driver
+    (":5432:", re.compile(r":5432:[\w*-]{1,64}:[\w-]{1,64}:(\S{3,200})")),  # .pgpass
+    ("://", re.compile(r"://(\w{20,200})@")),  # a token in place of a user's name
+    ("is your", re.compile(r"\b(\d{4,8}) is your (?:\w{1,20} ){0,3}(?:code|OTP|PIN|passcode)")),
     ("redis-cli", re.compile(r"redis-cli[^\n]{0,80}? -a [\"']?([^\s\"']{3,200})")),
     ("identified by", re.compile(r"(?i)identified by [\"']([^\n\"']{1,200})")),
     (

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from governance.redaction.detectors import nearby_secrets
 from governance.redaction.detectors.keys import REFERENCE
 from governance.redaction.detectors.password_words import (
+    ANY_PASSWORD,
     ASSIGNS,
     BARE,
     CLAUSE_END,
@@ -13,6 +15,7 @@ from governance.redaction.detectors.password_words import (
     DIGRESSES,
     FIXED_FORMS,
     FOLLOWS,
+    GROUPED,
     HINTS,
     INFLECTED,
     KIND_OF_KEY,
@@ -24,7 +27,9 @@ from governance.redaction.detectors.password_words import (
     PIN,
     QUOTED,
     SAYS,
+    SETTING,
     SPOKEN,
+    USED,
     WORDS,
 )
 from governance.redaction.folding import lower
@@ -62,6 +67,7 @@ def find(text: str) -> Iterator[Span]:
                 yield Span(*match.span(1), "secret")
     if lowered.isascii() and not any(hint in lowered for hint in HINTS):
         return
+    yield from nearby_secrets.find(text, lowered)
     read = 0
     for label in LABEL.finditer(lowered):
         if label.start() >= read and (claim := next(filter(None, _claims(text, label)), None)):
@@ -80,7 +86,7 @@ def _claims(text: str, label: re.Match[str]) -> Iterator[Span | None]:
     for link in (ASSIGNS, SAYS, FOLLOWS, DIGRESSES):
         joint = link.match(label.string, label.end())
         if joint and (candidate := _candidate(text, before, label, joint)):
-            yield JUDGES[str(label.lastgroup)](candidate)
+            yield _grouped(candidate) or _setting(candidate) or JUDGES[str(label.lastgroup)](candidate)
 
 
 def _candidate(text: str, before: str, label: re.Match[str], joint: re.Match[str]) -> Candidate | None:
@@ -103,6 +109,22 @@ def _candidate(text: str, before: str, label: re.Match[str], joint: re.Match[str
     return Candidate(text, start, end, before, label[0], joint[0], joint.re, is_quoted=bool(quoted))
 
 
+def _grouped(candidate: Candidate) -> Span | None:
+    groups = GROUPED.match(candidate.text, candidate.start)
+    if not groups or (candidate.label == "key" and not KIND_OF_KEY.search(candidate.before)):
+        return None
+    return Span(*groups.span(), "secret") if ORDINARY.isdisjoint(groups[0].lower().split()) else None
+
+
+def _setting(candidate: Candidate) -> Span | None:
+    """In an environment variable even a plain word is a value, not a name."""
+    is_word = re.fullmatch(r"[A-Za-z][A-Za-z\d-]+", candidate.value) and candidate.value.lower() not in ORDINARY
+    start = candidate.start - candidate.is_quoted
+    is_set = SETTING.search(candidate.text, max(0, start - 14), start)
+    is_phrase = candidate.is_quoted and re.fullmatch(r"\w+(?: \w+)+", candidate.value)
+    return candidate.span if is_set and (is_word or is_phrase) else None
+
+
 def _pin(candidate: Candidate) -> Span | None:
     digits = PIN.match(candidate.text, candidate.start)
     return Span(*digits.span(), "secret") if digits else None
@@ -122,7 +144,7 @@ def _token(candidate: Candidate) -> Span | None:
     value = candidate.value
     if " " in value or NOT_SECRET.fullmatch(value) or CODE.fullmatch(value):
         return None
-    is_named = candidate.label in ("secret", "token", "pass", "bearer") or KIND_OF_KEY.search(candidate.before)
+    is_named = candidate.label in ("secret", "token", "pass", "bearer", "salt") or KIND_OF_KEY.search(candidate.before)
     has_digit = any(map(str.isdigit, value))
     is_mixed = has_digit and any(map(str.isalpha, value))
     if is_named and candidate.link in (ASSIGNS, SAYS):
@@ -141,7 +163,7 @@ def _password(candidate: Candidate) -> Span | None:
         return candidate.span
     is_stated = " is" in candidate.joint and OWNED.search(candidate.before)
     is_code = CODE.fullmatch(value) and not is_stated and not (" is" in candidate.joint and value.istitle())
-    if is_stated and (words := _several_words(candidate)):
+    if (is_stated or " is " in candidate.joint) and (words := _several_words(candidate)):
         return words
     if NOT_SECRET.fullmatch(value) or value.lower().rstrip("!") in ORDINARY or is_code:
         return None
@@ -152,10 +174,10 @@ def _password(candidate: Candidate) -> Span | None:
 
 def _several_words(candidate: Candidate) -> Span | None:
     """A password of a few plain words, which ends with its clause."""
-    run = re.match(r"[a-z]+(?: [a-z]+| \d+){1,4}", candidate.text[candidate.start : candidate.start + 80])
+    run = re.match(r"[A-Za-z]+(?: [A-Za-z]+| \d+){1,4}", candidate.text[candidate.start : candidate.start + 80])
     if not run or not CLAUSE_END.match(candidate.text, candidate.start + run.end()):
         return None
-    words = run[0].removeprefix("correct ").split()
+    words = run[0].lower().removeprefix("correct ").split()
     is_remark = INFLECTED.fullmatch(words[0]) or not ORDINARY.isdisjoint(words)
     return None if is_remark else Span(candidate.start, candidate.start + run.end(), "secret")
 
@@ -167,8 +189,11 @@ def _is_plain_word_secret(candidate: Candidate, is_stated: bool) -> bool:
         return " " not in joint or bool(re.match(r"[ \t]*(?:\n|$)", after) and "_" not in value)
     if candidate.link is DIGRESSES or INFLECTED.fullmatch(value.rstrip("!")):
         return False
+    if candidate.link is SAYS and ANY_PASSWORD.search(candidate.before):
+        return False
     if candidate.link is FOLLOWS:
-        return candidate.before.endswith("--")
+        is_used = USED.search(candidate.before) and len(value) >= 6 and re.match(r"\.?(?:\n|$)", after)
+        return bool(is_used) or candidate.before.endswith(("--", " -"))
     if joint.endswith(" to ") and not re.search(r"chang|set|updat|switch", candidate.before + joint):
         return False
     ends_clause = CLAUSE_END.match(after) or after.startswith(("</", '"', "'")) or value.endswith("!")

@@ -10,7 +10,7 @@ from governance.redaction.detectors.cues import Context
 from governance.redaction.placeholders import Span
 
 INTERNATIONAL = re.compile(
-    r"(?<![\d+])(?<!\d[eE])(?:\(?\+ ?|(?<![\w.-])00 ?)[1-9](?:(?! -\d)[ ()./-]{0,3}\d){6,19}"
+    r"(?<![\d+])(?<!\d[eE])(?:\(?\+ ?|(?<![\w.-])(?:00 ?|011 ))[1-9](?:(?! -\d)[ ()./-]{0,3}\d){6,19}"
     r"(?!:\d|[ap]m\b|\d{1,3}(?::\d|[ap]m\b))"  # a time may follow
 )
 NATIONAL = re.compile(
@@ -33,6 +33,10 @@ OTHER_GROUPINGS = re.compile(
     | [1-9]\d[ -]\d{4,5}-\d{4} | [2-9]\d(?:-\d\d){3} | [2-9]\d[1-9]-\d{3}[1-9] | 555-\d{4}""",
     re.VERBOSE,
 )
+LEADS_TO_PHONE = re.compile(r"\b(?:on|at|try) $", re.IGNORECASE)
+DIALLED = re.compile(r"\d{9,12}|(?=(?:\d[ /-]?){8,12}$)\d{1,5}(?:[ /-]\d{2,8}){1,4}")
+THOUSANDS = re.compile(r"\d{1,3}(?: \d{3})* 000|\d+0-\d+0")  # a round sum or a range
+NORTH_AMERICAN = re.compile(r"(?!214748364|20[0-3]\d[01]\d[0-3])1?[2-9]\d{9}")  # but not 2 ** 31, or a date and hour
 EXTENSION = re.compile(r"(?:,? ?(?:x|ext\.?|extension) ?\d{1,6}(?!\d))?", re.IGNORECASE)
 DECIMAL = re.compile(r"\+\d+\.\d+")
 
@@ -50,8 +54,16 @@ def national(context: Context) -> Iterator[Span]:
             yield Span(match.start(), _with_extension(context.text, match.end()), "phone")
 
 
-def is_grouped_like_one(value: str) -> bool:
-    return OTHER_GROUPINGS.fullmatch(value) is not None
+def is_likely(text: str, start: int, end: int) -> bool:
+    """Whether a number that nothing announces is grouped, placed or assigned like a phone's."""
+    value, before = text[start:end], text[max(0, start - 12) : start]
+    if OTHER_GROUPINGS.fullmatch(value):
+        return not before.endswith("#")
+    is_count = THOUSANDS.fullmatch(value) or (value.isdigit() and before.endswith("at "))
+    if LEADS_TO_PHONE.search(before) and DIALLED.fullmatch(value) and not is_count:
+        return not re.match(r" [^\W\d_a-z]", text[end : end + 2])  # "at 104 2450 Crown St"
+    in_prose = re.search(r"(?:^|[a-z,:)] |\n)$", before) and not re.match(r"[\w/-]|\.\w", text[end : end + 2])
+    return bool(in_prose and NORTH_AMERICAN.fullmatch(value)) and _is_valid("+1" + value[-10:])
 
 
 def _with_extension(text: str, end: int) -> int:
@@ -68,7 +80,7 @@ def _length(run: str) -> int:
         return ends[0]
     for end in reversed(ends):
         is_cut_cleanly = end == len(run) or run[end] in " /()"
-        if is_cut_cleanly and _is_valid(re.sub(r"^00", "+", run[:end])):
+        if is_cut_cleanly and _is_valid(re.sub(r"^(?:00|011)", "+", run[:end])):
             return end
     # A mistyped number, or one from a range newer than the library's tables, is still someone's number.
     return ends[-1] if ends and is_plain else 0

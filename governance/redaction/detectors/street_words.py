@@ -11,7 +11,8 @@ STREET_IF_CAPITALISED = listed("""
     green rise view vale circus cres ter trl tce gdns bypass causeway path cove creek harbor harbour junction
     manor meadows estate landing nagar colony chowk garden village vista track gateway promenade boardwalk circuit
     concourse crest glen grange knoll lanes mall motorway oval pass passage run springs valley wynd brae croft
-    bend chase common commons fields flats ridgeway skyway spur trace""")
+    bend chase common commons fields flats ridgeway skyway spur trace hollow side point pointe bluff canyon
+    glade grn hills lake oaks pines ranch shores summit woods yard bank meadow mead mount approach arcade cl pde""")
 # Before the name: "12 rue de Rivoli", "Calle Mayor 5".
 STREET_FIRST = listed("""
     rue avenue av avda avenida avinguda boulevard bd bulevar bulevardul chemin impasse allée quai cours calle
@@ -20,7 +21,7 @@ STREET_FIRST = listed("""
     переулок вул вулиця pasaje diagonal transversal ruta площа провулок узвіз cuesta glorieta ronda callejón
     circuito privada viaducto rotonda contrada borgo piazzetta lungomare estrada beco praceta viela vereda quadra
     rang plac osiedle aleea calea soseaua șoseaua drumul intrarea gg пер наб набережная шоссе ш бульвар бул алл
-    площадь οδός λεωφόρος λεωφ شارع רחוב""")
+    cerrada andador prolongación сквер đường phố jln lorong площадь οδός λεωφόρος λεωφ شارع רחוב""")
 STREET_FIRST_IF_CAPITALISED = listed("via place plaza largo route al gang")
 # Between the name and the number: "Berliner Straße 5".
 STREET_BEFORE_NUMBER = listed("""
@@ -32,20 +33,21 @@ STREET_ENDINGS = tuple(
     listed("""
     straße strasse str weg platz allee gasse damm ufer graben steig markt straat laan plein gracht kade dijk
     singel dreef gatan gata vägen väg gränd torget veien vegen vei vej gade stræde vænget stræti straeti braut
-    vegur katu broadway vollen brücke bakken ntie steeg baan pad stigen stien kuja polku""")
+    vegur katu broadway vollen brücke bakken ntie steeg -ring baan pad stigen stien kuja polku""")
 )
-UNIT = listed("apt apartment suite ste flat apto appt")
+UNIT = listed("apt apartment suite ste flat apto appt quận phường")
 UNIT_IF_IN_ADDRESS = listed("""
     phase oficina dto буд unit floor fl room rm building bldg block blk level lot no nr nº sector plot house piso
     planta depto dpto andar sala int interno bât bâtiment étage etage wohnung whg top lok kat daire д дом кв корп
-    офис стр к studio puerta edif appartamento piano bl sc ap #""")
+    офис стр к studio puerta edif appartamento piano bl sc ap # villa cottage tower towers lodge mansions
+    apartments residency farm rr""")
 BOX = listed("box bp cp pmb psc cmr")
 POST_BOX = listed("postbox postfach postbus postboks postilokero apartado")
 BEFORE_BOX = listed("po p o gpo post office")
 # States and provinces of the United States, Canada and Australia, as they stand before a postcode.
 REGIONS = listed("""
     AL AK AZ AR CA CO CT DC DE FL GA HI IA IL IN KS KY LA MA MD ME MI MN MO MS MT NC ND NE NH NJ NM NV NY OH OK OR
-    PA RI SC SD TN TX UT VA VT WA WI WV WY AB BC MB NB NL NS ON QC SK NSW VIC QLD TAS""")
+    PA RI SC SD TN TX UT VA VT WA WI WV WY AB BC MB NB NL NS ON QC SK NSW VIC QLD TAS NT ACT PR""")
 MILITARY_POST = listed("apo fpo dpo")
 PARTICLES = listed("""
     de del della delle dei degli di da do dos das du des la le les las los el al van von der den ten ter op aan am
@@ -54,14 +56,14 @@ PARTICLES = listed("""
 NUMBERED_THINGS = (CUES["other"] - {"lot"}) | listed("""
     chapter page figure table section step sprint top week day season episode round grade class stage tier chrome
     firefox worker process thread jira bugzilla github gitlab option rule article volume python java node windows
-    ios android iphone""")
+    ios android iphone http status sqlstate exit""")
 # With no number, these name an industry or a show and nobody's home.
 FAMOUS_STREETS = listed("wall_street sesame_street fleet_street downing_street abbey_road madison_avenue silk_road")
 # A full stop after one of these does not end the sentence.
 ABBREVIATIONS = listed("""
     st rd ave blvd dr ln ct pl sq hwy str av avda bd ul al jl apt apto appt ste fl rm bldg no nr mt ft cad cd sok
     sk jr sr mah depto dto буд cl cr tr nám gg edif bl sc ap os пер наб бул алл стр ст rkp mnt lok int dpto ул пр
-    вул кв корп λεωφ""")
+    вул кв корп λεωφ co col izq izda dcha esq urb fracc opp ste dept ctra pza""")
 # Words that are never part of a place's name unless a street word follows.
 STOP_WORDS = listed("""
     a about after again all also an and any are around as ask at be because been before behind best between but by
