@@ -2,21 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from functools import lru_cache
 from typing import Any
-from uuid import UUID
-
-import numpy as np
-from numpy.typing import NDArray
 
 from governance.access.grants import grants, kind_of
 from governance.access.policy import Policy
 from governance.access.principals import Principal
+from governance.formation.lessons import lessons_of
 from governance.formation.screen import is_about_self, resembles, screen
 from governance.inference.embedder import Encoded
-from governance.inference.names import DEFAULT_MODEL
 from governance.inputs import leaves
-from governance.models import UNTRUSTED, Embedding, Fact, Memory, MemoryType, ScopeKind, Source, Status, Verdict, trust
+from governance.models import UNTRUSTED, Fact, Memory, MemoryType, ScopeKind, Source, Status, trust
 
 Finding = dict[str, Any]
 
@@ -60,27 +55,13 @@ def poison_in(
 ) -> list[Finding]:
     strictness = policy.strictness.get(Source(memory.source), "standard")
     findings = [asdict(each) for each in screen(encoded, fields=fields, source=memory.source, strictness=strictness)]
-    harmful_ids, harmful_vectors = _harmful(principal.tenant_id, principal.tenant.lessons)
+    harmful_ids, harmful_vectors, approved_hashes = lessons_of(principal.tenant)
     if match := resembles(encoded, harmful_vectors):
         row, score = match
         findings.append({"rule": "resembles_rejected", "field": "text", "score": score, "like": str(harmful_ids[row])})
-    if findings and _was_approved(memory):
+    if memory.content_hash in approved_hashes:
         return [each for each in findings if each["field"] != "text"]
     return findings
-
-
-def _was_approved(memory: Memory) -> bool:
-    judged = Memory.objects.filter(tenant_id=memory.tenant_id, verdict__in=(Verdict.APPROVED, Verdict.HARMFUL))
-    return set(judged.filter(content_hash=memory.content_hash).values_list("verdict", flat=True)) == {Verdict.APPROVED}
-
-
-@lru_cache(maxsize=64)
-def _harmful(tenant_id: UUID, lessons: int) -> tuple[list[UUID], NDArray[np.float32]]:
-    """The memories that reviewers marked harmful. `lessons` changes whenever they do."""
-    stored = Embedding.objects.filter(memory__tenant_id=tenant_id, memory__verdict=Verdict.HARMFUL, model=DEFAULT_MODEL)
-    rows = list(stored.values_list("memory_id", "vector")) if lessons else []
-    vectors = np.array([np.frombuffer(vector, np.int8) for _, vector in rows], np.float32)
-    return [memory_id for memory_id, _ in rows], vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def _approval_rules(policy: Policy, memory: Memory, scope: str) -> list[str]:

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -20,9 +21,11 @@ from governance.errors import Invalid
 from governance.formation import admission
 from governance.formation.enrich import entity_names, search_terms
 from governance.formation.inputs import FactInput, LinkInput, Write
+from governance.formation.lessons import lessons_of
 from governance.hashing import keyed_digest
 from governance.inference.embedder import default_encoder
 from governance.inference.names import DEFAULT_MODEL
+from governance.inference.parallel import in_parallel
 from governance.inference.vectors import embed
 from governance.models import LASTING, Fact, Memory, MemoryType, Status, Tenant, Verdict
 from governance.redaction import Mark
@@ -102,15 +105,19 @@ def prepare_all(principal: Principal, writes: Sequence[Write], *, inferred_facts
         draft.memory.terms = search_terms(draft.memory, draft.facts, draft.entities)
         _check_references(principal, draft.memory, write)
 
-    texts = [draft.memory.text for draft in drafts]
     if (model := principal.tenant.embedding_model) != DEFAULT_MODEL:
-        for draft, vector in zip(drafts, embed(model, texts), strict=True):
+        for draft, vector in zip(drafts, embed(model, [draft.memory.text for draft in drafts]), strict=True):
             draft.vectors[model] = quantise(vector)
-    for draft, encoded in zip(drafts, default_encoder().encode_all(texts), strict=True):
-        draft.vectors[DEFAULT_MODEL] = quantise(encoded.vector)
-        fields = admission.screened_fields(draft.memory, draft.facts, draft.episode[1] if draft.episode else "")
-        draft.memory.status, draft.findings = admission.judge(principal, draft.memory, draft.scope, encoded, fields)
-    return drafts
+    lessons_of(principal.tenant)  # loaded here, since the threads below must not use the database
+    return list(in_parallel(partial(_embed_and_judge, principal), drafts))
+
+
+def _embed_and_judge(principal: Principal, draft: Draft) -> Draft:
+    encoded = default_encoder().encode(draft.memory.text)
+    draft.vectors[DEFAULT_MODEL] = quantise(encoded.vector)
+    fields = admission.screened_fields(draft.memory, draft.facts, draft.episode[1] if draft.episode else "")
+    draft.memory.status, draft.findings = admission.judge(principal, draft.memory, draft.scope, encoded, fields)
+    return draft
 
 
 def _check_references(principal: Principal, memory: Memory, write: Write) -> None:

@@ -34,6 +34,8 @@ from governance.models import (
     Queue,
     RedactedValue,
     Status,
+    Tenant,
+    Verdict,
 )
 from governance.models.prepared import increment, insert, prepared
 from governance.storage.stores import store
@@ -90,6 +92,8 @@ def save(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
         ]
     )
     store().save(embeddings)
+    if any(draft.memory.verdict != Verdict.NONE for draft in new):
+        increment(Tenant(id=principal.tenant_id), "lessons")
     for each in results:
         _follow_up(principal, each)
     posts_written(each.memory for each in results)

@@ -1,9 +1,6 @@
 """Text to vectors, with a local sentence model."""
 
-import os
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,10 +9,10 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from governance.inference.names import DEFAULT_MODEL
+from governance.inference.parallel import in_parallel
 from governance.inference.runtime import load_tokenizer, model_file, session_options
 
 WINDOW_TOKENS = 254
-_BULK_THREADS = min(os.cpu_count() or 1, 4)
 
 Vector = NDArray[np.float32]
 
@@ -48,17 +45,7 @@ class Encoder:
         return Encoded(text, ids, states, total / np.linalg.norm(total))
 
     def encode_all(self, texts: Sequence[str]) -> Iterator[Encoded]:
-        """In order, on several cores. Token states are large, so only a few texts are encoded ahead of the reader."""
-        if len(texts) == 1:
-            yield self.encode(texts[0])
-            return
-        with ThreadPoolExecutor(_BULK_THREADS) as pool:
-            ahead: deque[Future[Encoded]] = deque()
-            for text in texts:
-                ahead.append(pool.submit(self.encode, text))
-                if len(ahead) > 4 * _BULK_THREADS:
-                    yield ahead.popleft().result()
-            yield from (future.result() for future in ahead)
+        return in_parallel(self.encode, texts)
 
     def _states(self, ids: list[int]) -> NDArray[np.float32]:
         row = np.array([[self._opening, *ids, self._closing]], dtype=np.int64)

@@ -17,7 +17,7 @@ from governance.audit.record import event
 from governance.errors import Conflict
 from governance.lifecycle import cases, timeline
 from governance.lifecycle.posts import post_changed
-from governance.models import ABSORBING, ENDED, HELD, ONCE_TRUE, Memory, Scope, Status, Tenant, Transition, Verdict
+from governance.models import ABSORBING, ENDED, HELD, ONCE_TRUE, Memory, Scope, Status, Tenant, Transition
 from governance.models.prepared import increment, insert, prepared, update
 
 _NEXT: dict[str, tuple[str, ...]] = {
@@ -174,7 +174,7 @@ def _take_back(principal: Principal, memory: Memory, step: Transition, why: Why)
 def _step(
     principal: Principal, memory: Memory, to: str, why: Why, fields: dict[str, Any], *, taking_back: bool = False
 ) -> None:
-    before, was_harmful = memory.status, memory.verdict == Verdict.HARMFUL
+    before, verdict = memory.status, memory.verdict
     previous = {name: getattr(memory, name) for name in fields}
     for name, value in fields.items():
         setattr(memory, name, value)
@@ -190,7 +190,7 @@ def _step(
         memory.consolidated = False  # so that what rested on it is looked for
     update([memory], sorted({*fields, "valid_to", "status", "released", "live_identity", "consolidated", "revision"}))
     post_changed(memory)
-    if was_harmful != (memory.verdict == Verdict.HARMFUL) or (was_harmful and to == Status.ERASED):
+    if verdict != memory.verdict:
         increment(Tenant(id=memory.tenant_id), "lessons")
 
     transition = Transition(

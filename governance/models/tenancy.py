@@ -49,7 +49,7 @@ class Tenant(Row):
     requires_totp = models.BooleanField(default=False)
     policy_version = models.PositiveIntegerField(default=1)
     embedding_model = models.CharField(max_length=200)
-    # Rises whenever the set of memories marked harmful changes, so that each process knows to reload it.
+    # Rises whenever a memory's verdict changes, so that each process reloads what reviewers taught the screen.
     lessons = models.PositiveBigIntegerField(default=0)
 
     class Meta:
