@@ -1,6 +1,7 @@
 """Fixtures that are about what is being erased. They lose their text, and stay to say so."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
 from governance.erasure.holds import held
 from governance.evaluation.checking import holders
@@ -24,6 +25,14 @@ def wipe_fixtures(erased: Sequence[Memory]) -> int:
     ]
     Expectation.objects.filter(fixture_id__in=ids).update(text="")
     return Fixture.objects.filter(id__in=ids).update(query="", outcome=FixtureOutcome.OUTDATED)
+
+
+def remove_fixtures_of(scope_id: UUID) -> None:
+    """One that names a memory of another scope is about that memory, and only stops asking this scope."""
+    asking = Fixture.objects.filter(scopes=scope_id)
+    elsewhere = Expectation.objects.filter(fixture__in=asking, memory__isnull=False).exclude(memory__scope_id=scope_id)
+    asking.exclude(id__in=elsewhere.values("fixture_id")).delete()
+    FixtureScope.objects.filter(scope_id=scope_id).delete()
 
 
 def _quotes(fixture: Fixture, gone: str) -> bool:

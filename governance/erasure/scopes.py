@@ -4,11 +4,11 @@ from uuid import UUID
 
 from governance.access.principals import Principal
 from governance.access.scopes import lock_scopes
+from governance.erasure.fixtures import remove_fixtures_of
 from governance.models import (
     ERASED_SCOPE,
     ApiKey,
     Episode,
-    Fixture,
     GroupRule,
     Hold,
     Invitation,
@@ -41,7 +41,7 @@ def withdraw_grants(tenant_id: UUID, name: str) -> None:
 
 def remove_remains(scope_id: UUID) -> None:
     Profile.objects.filter(scope_id=scope_id).delete()
-    Fixture.objects.filter(scopes=scope_id).delete()
+    remove_fixtures_of(scope_id)
     SavedFilter.objects.filter(scope_id=scope_id).delete()
     for page in pages(Episode.objects.filter(scope_id=scope_id), 20):
         Episode.objects.filter(id__in=[episode.id for episode in page]).delete()

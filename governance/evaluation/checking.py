@@ -131,6 +131,8 @@ def _absence(fixture: Fixture, memory: Memory, conditions: Conditions) -> tuple[
     if memory.status in ENDED or (ended and memory.status == Status.ACTIVE):
         how = "was superseded" if memory.status == Status.SUPERSEDED else "expired"
         return OUTDATED, f"The expected memory {how}{f' on {memory.valid_to:%Y-%m-%d}' if memory.valid_to else ''}."
+    if memory.status == Status.ERASED:
+        return OUTDATED, "The expected memory was erased."
     if memory.status == Status.REPLACED:
         return FAILED, "What was expected is only in a memory that has been replaced."
     if memory.status != Status.ACTIVE:

@@ -33,9 +33,9 @@ Targets = Annotated[list[Reason], Field(max_length=_MOST_EXPECTATIONS)]
 class NewFixture(Input):
     query: Reason
     scopes: Annotated[list[ScopeName], Field(min_length=1, max_length=limits.LIST_ITEMS)]
-    expect: Targets = Field([], description="Each must come back: a memory's id, or a piece of text.")
-    forbid: Targets = Field([], description="None may come back.")
-    k: int = Field(10, ge=1, le=limits.K)
+    expect: Targets = Field(default=[], description="Each must come back: a memory's id, or a piece of text.")
+    forbid: Targets = Field(default=[], description="None may come back.")
+    k: int = Field(default=10, ge=1, le=limits.K)
 
     @model_validator(mode="after")
     def _can_pass_and_fail(self) -> Self:

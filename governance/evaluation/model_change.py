@@ -77,25 +77,27 @@ def advance(job: Job) -> jobs.Again | dict[str, Any]:
     if more or after:  # at the end, look from the start for what was written or redacted meanwhile
         return jobs.AGAIN
 
-    failing = [str(each.fixture.id) for each in would_start_failing(Conditions(system(job.tenant), change.model))]
+    # Force asks nothing of the model in use, which may be the endpoint that has stopped answering.
+    broken = () if change.force else would_start_failing(Conditions(system(job.tenant), change.model))
+    failing = [str(each.fixture.id) for each in broken]
     ours = ModelChange.objects.filter(id=change.id, state=ChangeState.EMBEDDING)
-    if failing and not change.force:
+    if failing:
         ours.update(state=ChangeState.BLOCKED, failing=failing)
     else:
         while ours.exists() and len(embed_some(waiting, change.model)) == SLICE:
             pass
-        _switch(change, ours, failing)
+        _switch(change, ours)
     change.refresh_from_db()
     return {"outcome": change.state}
 
 
 @transaction.atomic
-def _switch(change: ModelChange, ours: QuerySet[ModelChange], failing: list[str]) -> None:
+def _switch(change: ModelChange, ours: QuerySet[ModelChange]) -> None:
     lock_model(change.tenant_id)
     now, principal = timezone.now(), system(change.tenant)
-    if ours.update(state=ChangeState.SWITCHED, failing=failing, ended_at=now, tidy_at=now + SETTLING):
+    if ours.update(state=ChangeState.SWITCHED, ended_at=now, tidy_at=now + SETTLING):
         Tenant.objects.filter(id=change.tenant_id).update(embedding_model=change.model)
-        record(principal, "model_change.switched", change.id, failing=len(failing))
+        record(principal, "model_change.switched", change.id)
         if Fixture.objects.filter(tenant_id=change.tenant_id).exists():
             start_run(principal)
 

@@ -1,15 +1,19 @@
 from datetime import timedelta
 
+import click
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 from django.utils import timezone
 
+from governance.access.policy import Policy
+from governance.console.policy_form import PolicyForm
 from governance.evaluation import runs
 from governance.evolution.merging import merge
 from governance.lifecycle.states import Why
 from governance.lifecycle.worker import drain, finish
 from governance.models import Fixture, FixtureRun, Job, Memory, Recall
+from memory_admin.commands.fixtures import command
 from tests.cast import CARD, ok
 from tests.stored import tables_with
 
@@ -91,13 +95,14 @@ def test_erasing_a_memory_takes_the_text_of_the_fixtures_about_it(acme):
 
 def test_erasing_a_person_reaches_fixtures_in_their_scope_and_elsewhere(acme):
     acme.agent.write("I like sushi")
-    acme.agent.write("Lunch is at noon", "team:x")
+    lunch = acme.agent.write("Lunch is at noon", "team:x")
+    add(acme, "When is lunch?", ["team:x", "user:ana"], expect=[lunch["id"]])
     add(acme, "Any secret cravings?", expect=["sushi"])
     add(acme, f"When does {CANARY} eat?", ["team:x"], forbid=[f"{CANARY} skips lunch"])
     ok(acme.admin.post("/erasures", {"reason": "asked", "scope": "user:ana", "names": [CANARY]}))
     drain()
     assert tables_with(CANARY) == tables_with("cravings") == []
-    assert tally(run(acme)) == (0, 0, 1)
+    assert tally(run(acme)) == (1, 0, 1)
 
 
 def test_fixture_text_is_redacted_when_saved_and_by_a_rescan(acme):
@@ -120,6 +125,34 @@ def test_a_policy_that_would_break_a_fixture_needs_force(acme, rules):
     assert ok(acme.admin.request("PATCH", "/policy", {"rules": rules, "force": True}))["version"] == 2
     drain()
     assert tally(run(acme)) == (0, 2, 0)
+
+
+def test_the_console_shows_what_a_policy_would_break_before_it_saves_it(acme):
+    acme.agent.write("I like sushi")
+    add(acme, "What food do I like?", expect=["sushi"])
+    form = PolicyForm(policy=Policy(weights={"threshold": 10}), version=1)
+    filled = {field.name: field.value() for field in form if field.value() not in (None, False)}
+    console = acme.console("admin")
+    assert b"What food do I like?" in console.post("/policy/edit/", filled).content
+    assert console.post("/policy/edit/", filled | {"save": "1"}).status_code == 422
+    assert console.post("/policy/edit/", filled | {"save": "force"}).status_code == 302
+
+
+def test_the_command_line_fails_unless_fixtures_were_checked_and_passed(acme, monkeypatch, tmp_path):
+    def status(*arguments):
+        try:
+            return command.main([*arguments, "--tenant", "acme"], standalone_mode=False)
+        except click.ClickException as error:
+            return error.message
+
+    monkeypatch.setattr("memory_admin.commands.fixtures.operator_of", lambda slug: acme.operator)
+    memory = acme.agent.write("I like sushi")
+    assert "Nothing was checked" in status("run")
+    (tmp_path / "f.csv").write_text("query,scope,expect\nWhat food?,user:ana,sushi\n")
+    status("add", str(tmp_path / "f.csv"))
+    assert status("run") == 0
+    acme.reviewer.post(f"/memories/{memory['id']}/suppress", {"reason": "stale"})
+    assert status("run") == 1
 
 
 def test_an_upload_is_all_or_nothing_and_can_be_repeated(acme):

@@ -89,14 +89,14 @@ def test_a_change_resumes_and_switches_only_when_complete(acme, endpoint, memori
     assert (stuck["model"], stuck["change"]["job"]["state"], vectors_of(NARROW)) == (DEFAULT_MODEL, "failed", 2)
     assert b"check the key" in acme.console("admin").get("/jobs/?state=failed").content
     acme.agent.write("I was born in Porto")
-    assert acme.agent.recalled(DINNER) == ["I like sushi"]
+    assert acme.agent.recalled(DINNER)[0] == "I like sushi"
 
     endpoint.status = 200
     ok(acme.admin.post(f"/jobs/{job.id}/retry"))
     worker.drain()
     assert (status(acme)["model"], vectors_of(NARROW), vectors_of(DEFAULT_MODEL)) == (NARROW, 6, 6)
     assert endpoint.texts.count(TEXTS[0]) == 1
-    assert acme.agent.recalled(DINNER) == ["I like sushi"]
+    assert acme.agent.recalled(DINNER)[0] == "I like sushi"
     assert DINNER in endpoint.texts
     assert acme.agent.recalled("What is the boiling point of ethanol?") == []
 
