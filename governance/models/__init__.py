@@ -1,15 +1,162 @@
 """Tables and their invariants. Workflows live in the packages below this one."""
 
-from governance.models.audit import *  # noqa: F403
-from governance.models.erasure import *  # noqa: F403
-from governance.models.evaluation import *  # noqa: F403
-from governance.models.incidents import *  # noqa: F403
-from governance.models.jobs import *  # noqa: F403
-from governance.models.knowledge import *  # noqa: F403
-from governance.models.memories import *  # noqa: F403
-from governance.models.profiles import *  # noqa: F403
-from governance.models.recalls import *  # noqa: F403
-from governance.models.reviews import *  # noqa: F403
-from governance.models.tenancy import *  # noqa: F403
-from governance.models.transcripts import *  # noqa: F403
-from governance.models.transfer import *  # noqa: F403
+from governance.models.audit import AuditEvent, Checkpoint, SigningKey
+from governance.models.erasure import Erasure, ErasureKind, ErasureState, Hold, Receipt
+from governance.models.evaluation import (
+    UNDER_WAY,
+    ChangeState,
+    Expectation,
+    Feedback,
+    Fixture,
+    FixtureOutcome,
+    FixtureResult,
+    FixtureRun,
+    FixtureScope,
+    ModelChange,
+    Outcome,
+)
+from governance.models.incidents import IN_FORCE, Effect, Incident, IncidentMemory, IncidentState
+from governance.models.jobs import Job, JobState, Watermark
+from governance.models.knowledge import Entity, Fact, Link, LinkKind, Mention
+from governance.models.memories import (
+    ABSORBING,
+    BLOCKED,
+    ENDED,
+    ERASED_SCOPE,
+    HELD,
+    LASTING,
+    ONCE_TRUE,
+    UNTRUSTED,
+    Embedding,
+    Evidence,
+    Memory,
+    MemoryType,
+    RedactedValue,
+    Source,
+    Status,
+    Transition,
+    Verdict,
+    WriteReceipt,
+    trust,
+)
+from governance.models.profiles import Profile, ProfilePost, Reflection, ReflectionKind, ReflectionStatus
+from governance.models.recalls import Recall, RecallHit
+from governance.models.reviews import (
+    CannedReason,
+    CaseComment,
+    CaseMemory,
+    CaseStatus,
+    Decision,
+    DecisionState,
+    Queue,
+    ReviewBatch,
+    ReviewCase,
+    SavedFilter,
+)
+from governance.models.tenancy import (
+    ApiKey,
+    Channel,
+    ChannelKind,
+    Grantee,
+    GroupRule,
+    Invitation,
+    Membership,
+    PolicyVersion,
+    Role,
+    Scope,
+    ScopeKind,
+    Tenant,
+    User,
+)
+from governance.models.transcripts import Episode, Message, Submission
+from governance.models.transfer import Import, ImportedRecord, ImportState
+
+__all__ = [
+    "ABSORBING",
+    "BLOCKED",
+    "ENDED",
+    "ERASED_SCOPE",
+    "HELD",
+    "IN_FORCE",
+    "LASTING",
+    "ONCE_TRUE",
+    "UNDER_WAY",
+    "UNTRUSTED",
+    "ApiKey",
+    "AuditEvent",
+    "CannedReason",
+    "CaseComment",
+    "CaseMemory",
+    "CaseStatus",
+    "ChangeState",
+    "Channel",
+    "ChannelKind",
+    "Checkpoint",
+    "Decision",
+    "DecisionState",
+    "Effect",
+    "Embedding",
+    "Entity",
+    "Episode",
+    "Erasure",
+    "ErasureKind",
+    "ErasureState",
+    "Evidence",
+    "Expectation",
+    "Fact",
+    "Feedback",
+    "Fixture",
+    "FixtureOutcome",
+    "FixtureResult",
+    "FixtureRun",
+    "FixtureScope",
+    "Grantee",
+    "GroupRule",
+    "Hold",
+    "Import",
+    "ImportState",
+    "ImportedRecord",
+    "Incident",
+    "IncidentMemory",
+    "IncidentState",
+    "Invitation",
+    "Job",
+    "JobState",
+    "Link",
+    "LinkKind",
+    "Membership",
+    "Memory",
+    "MemoryType",
+    "Mention",
+    "Message",
+    "ModelChange",
+    "Outcome",
+    "PolicyVersion",
+    "Profile",
+    "ProfilePost",
+    "Queue",
+    "Recall",
+    "RecallHit",
+    "Receipt",
+    "RedactedValue",
+    "Reflection",
+    "ReflectionKind",
+    "ReflectionStatus",
+    "ReviewBatch",
+    "ReviewCase",
+    "Role",
+    "SavedFilter",
+    "Scope",
+    "ScopeKind",
+    "SigningKey",
+    "Source",
+    "Status",
+    "Submission",
+    "Tenant",
+    "Transition",
+    "User",
+    "Verdict",
+    "Watermark",
+    "WriteReceipt",
+    "trust",
+]
