@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from django.core.exceptions import EmptyResultSet
 from django.db import NotSupportedError, models
+from django.db.models.query import MAX_GET_RESULTS
 from django.db.models.sql import compiler as compilers
 from django.db.models.sql.query import Query
 
@@ -62,8 +63,11 @@ def oracle_statements(query):
     """Raises NotSupportedError for what Oracle would refuse or get wrong."""
     if getattr(query, "on_conflict", None):
         raise NotSupportedError("ignore_conflicts or update_conflicts")
+    query = query.clone()
+    if query.select_for_update and query.high_mark == MAX_GET_RESULTS:
+        query.clear_limits()  # `get` sets this limit only on databases that allow it
     try:
-        compiled = query.clone().get_compiler(connection=_oracle()).as_sql()
+        compiled = query.get_compiler(connection=_oracle()).as_sql()
     except EmptyResultSet:
         return []
     found = [sql for sql, _ in (compiled if isinstance(compiled, list) else [compiled]) if sql]
@@ -93,7 +97,8 @@ def _shadowed(get_compiler):
                 _statements.update(dict.fromkeys(oracle_statements(query), line))
             except NotSupportedError as error:
                 _faults.add(f"{line}: {error}")
-        return get_compiler(query, using, connection, **options)
+        # The inner query of an aggregate is given only the outer one's alias, and Oracle's has none.
+        return get_compiler(query, using, connection or _oracle(), **options)
 
     return shadow
 

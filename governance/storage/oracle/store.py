@@ -138,7 +138,7 @@ class _ScopeSearch:
     def _within_periods(self) -> list[Any]:
         if not self.wanted.periods:
             return []
-        bounds = {}
+        bounds: dict[str, datetime] = {}
         for number, (start, end) in enumerate(self.wanted.periods):
             bounds |= {f"start_{number}": _moment(start), f"end_{number}": _moment(end)}
         any_period = " OR ".join(map(statements.TIMELY.format, range(len(self.wanted.periods))))
