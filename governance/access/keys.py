@@ -42,7 +42,9 @@ class NewKey(Input):
         if not self.read and not self.write:
             if self.role == Role.AGENT:
                 raise ValueError("an agent key needs at least one read or write grant")
-            self.read, self.write = ["*"], ["*"]
+            self.read = ["*"]
+        if self.role != Role.AGENT:  # a reviewer who could read a scope but not act on it would be of no use
+            self.read, self.write = self.read or self.write, self.write or self.read
         return self
 
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from governance import limits
 from governance.api.routing import json_response
+from governance.audit.requests import View
 from governance.errors import Refusal
 from governance.inputs import describe_problems
 
@@ -55,3 +56,17 @@ def problem_for(request: HttpRequest, error: Exception | type[Exception]) -> Htt
             return problem(503, "The database is unavailable. Nothing was changed; try again.")
     logger.error("Unexpected error", exc_info=error if isinstance(error, Exception) else None)
     return problem(500, "An unexpected error occurred. The server's log has it under this X-Request-Id.")
+
+
+def method_problem_middleware(get_response: View) -> View:
+    """django-ninja answers a wrong method in plain text, before any of its exception handlers."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED and request.path.startswith("/api/"):
+            allowed = response["Allow"]
+            response = problem(405, f"This route takes {allowed}.")
+            response["Allow"] = allowed
+        return response
+
+    return middleware

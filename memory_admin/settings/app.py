@@ -30,6 +30,7 @@ API_MIDDLEWARE = [
     "governance.audit.requests.request_id_middleware",
     "governance.operations.requests.measuring_middleware",
     "django.middleware.security.SecurityMiddleware",
+    "governance.api.problems.method_problem_middleware",
 ]
 MIDDLEWARE = [
     *API_MIDDLEWARE,
