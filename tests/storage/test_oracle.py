@@ -129,6 +129,6 @@ def test_a_model_is_loaded_and_embeds_in_the_database(oracle, monkeypatch):
     assert json.loads(oracle.only("VECTOR_EMBEDDING(MINILM ").binds["texts"]) == ["é" * 2000, " "]
 
     monkeypatch.setattr(vectors, "embed_in_database", extras.embed)
-    assert len(vectors.embed("oracle:minilm", ["a", "b"])) == 2
+    assert len(vectors.uncalibrated("oracle:minilm", ["a", "b"])) == 2
     with pytest.raises(Invalid, match="letter"):
-        vectors.embed("oracle:two words", ["a"])
+        vectors.uncalibrated("oracle:two words", ["a"])
