@@ -24,7 +24,7 @@ LINK_SEEDS = 5
 LINK_STRENGTH = 0.5
 TEMPERATURE = 4  # a sum this far under the best keeps 1/e of the best's margin over the threshold
 CHANCE_FOR_A_DECADE = 0.06  # the best chance match rises this much for each tenfold growth of a scope
-CHANCE_SIZES = (40, 1_000)  # between these sizes
+CHANCE_SIZES = (6, 40, 1_000)  # between the first size and the last; the threshold is set for the middle one
 HALF_LIFE = 180 * DAY
 
 KINDS = ("vector", "text", "entity", "fact", "context", "speaker", "date", "wording")
@@ -123,8 +123,10 @@ def _score(
     parts = (_multipliers(weights) * (shipped_weights() if learned is None else learned)) @ signals
     total = parts.sum(axis=0, dtype=np.float64)
     match = np.concatenate([each.match for each in found], dtype=np.float64)
-    least, most = CHANCE_SIZES
-    best_match = max(match.max() - CHANCE_FOR_A_DECADE * math.log10(min(max(size, least), most) / least), 0)
+    least, usual, most = CHANCE_SIZES
+    chance = CHANCE_FOR_A_DECADE * math.log10(min(max(size, least), most) / usual)
+    match[match > 0] -= min(chance, 0)  # among a handful of memories, a loose match is unlikely to be chance
+    best_match = min(max(match.max() - max(chance, 0), 0), 1)
     match = np.minimum(match, best_match) * (total > 0)
 
     sizes = _ADJUSTMENT_SIZES * (weights.recency, weights.importance, weights.feedback)
