@@ -72,10 +72,12 @@ def compare(runners: dict[str, Runner], data: Path) -> tuple[dict[str, dict[str,
     first_load = in_turns(runners, "bulk", [small[:300]], 1)
     singly = in_turns(runners, "write", small[300:], ROUND)
     timings["Write"] = {name: Timing.of(taken) for name, taken in singly.items()}
+    runners[FASTEST]("settle", [None])
     timings[f"Recall among {SMALL}"] = time_recalls(runners, "user:small")
 
     scaling = {name: runners[name] for name in (OURS, FASTEST)}  # mem0ai would take many minutes to load
     load = in_turns(scaling, "bulk", list(batches(distinct_writes(data, "user:large", LARGE, seed=2), BATCH)), 4)
+    runners[FASTEST]("settle", [None])
     timings[f"Recall among {LARGE:,}"] = time_recalls(scaling, "user:large")
     rates = {name: LARGE / sum(taken) * 1000 for name, taken in load.items()}
     return timings, rates | {MEM0: 300 / first_load[MEM0][0] * 1000}

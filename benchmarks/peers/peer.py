@@ -37,6 +37,9 @@ class LangGraph:
         self.store.batch([PutOp((each["scope"],), str(key), {"text": each["text"]}) for key, each in numbered])
         self.count += len(writes)
 
+    def settle(self, _: None) -> None:
+        self.store.conn.execute("ANALYZE")  # so that its planner takes the vector index where that is faster
+
     def write(self, write: dict[str, Any]) -> None:
         self.bulk([write])
 

@@ -11,6 +11,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.parser import Parser
 
 from governance.api.problems import Problem, problem, problem_for
+from governance.api.routes import memories, recall
 from governance.api.routing import Bearer
 from governance.discovery import submodules
 
@@ -36,7 +37,8 @@ class _Api(NinjaAPI):
 api = _Api(title="Memory Admin", version="1", auth=Bearer(), parser=_FastParser(), docs_url=None, urls_namespace="api")
 for failure in (Exception, HttpError, ValidationError):
     api.add_exception_handler(failure, problem_for)
-for module in submodules("governance.api.routes"):
+# Django tries routes in order, so those that agents call on every turn come first.
+for module in sorted(submodules("governance.api.routes"), key=lambda each: each not in (memories, recall)):
     api.add_router("", module.router)
 
 

@@ -60,7 +60,11 @@ def _same_as(identities: list[str]) -> QuerySet[Memory]:
 @transaction.atomic(savepoint=False)
 def save(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
     """All or nothing, in the order given."""
-    _place(principal, drafts)
+    lock(principal, drafts)
+    return save_locked(principal, drafts)
+
+
+def save_locked(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
     _check_edits(principal, drafts)
     stored: dict[str, list[Memory]] = defaultdict(list)
     for memory in _same_as(list({draft.memory.identity for draft in drafts})):
@@ -104,7 +108,8 @@ def save(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
     return results
 
 
-def _place(principal: Principal, drafts: Sequence[Draft]) -> None:
+def lock(principal: Principal, drafts: Sequence[Draft]) -> None:
+    """Lock the drafts' scopes, and give each its scope and episode."""
     scopes = open_scopes(principal.tenant, (draft.scope for draft in drafts))
     episodes: dict[tuple[UUID, str], Episode] = {}
     for draft in drafts:

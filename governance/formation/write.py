@@ -9,11 +9,10 @@ from django.db import transaction
 
 from governance.access.describe import describe, describe_unsaved
 from governance.access.principals import Can, Principal
-from governance.access.scopes import open_scopes
 from governance.formation.drafts import prepare_all
 from governance.formation.idempotency import Retry
 from governance.formation.inputs import Write
-from governance.formation.saving import Saved, save
+from governance.formation.saving import Saved, lock, save_locked
 from governance.models import ONCE_TRUE, Memory
 
 
@@ -28,26 +27,22 @@ def write_memories(
 ) -> list[Written]:
     """All or nothing. A retry with the same `idempotency_key` stores nothing more, and gets the same memories."""
     retry = Retry.of(principal, idempotency_key, writes)
-    with_earlier_outcome = retry and retry.outcome()
-    drafts = prepare_all(principal, [_without_references(each) for each in writes] if with_earlier_outcome else writes)
+    if retry and any(write.replaces or write.links for write in writes) and retry.outcome():
+        # What the first attempt referred to may be hidden by now.
+        writes = [write.model_copy(update={"replaces": None, "links": []}) for write in writes]
+    drafts = prepare_all(principal, writes)
     with transaction.atomic():
-        if retry:
-            open_scopes(principal.tenant, (write.scope for write in writes))  # an attempt in flight ends first
+        lock(principal, drafts)  # an attempt that is still in flight ends first
         if retry and (outcome := retry.outcome()):
             memories = Memory.objects.select_related("scope", "episode").in_bulk([key for key, _ in outcome])
             results = [Saved(memories[UUID(key)], draft) for (key, _), draft in zip(outcome, drafts, strict=True)]
             created = [was_new for _, was_new in outcome]
         else:
-            results = save(principal, drafts)
+            results = save_locked(principal, drafts)
             created = [each.created for each in results]
             if retry:
                 retry.complete([[str(each.memory.id), each.created] for each in results])
         return [Written(*pair) for pair in zip(created, _answers(principal, results), strict=True)]
-
-
-def _without_references(write: Write) -> Write:
-    """What the first attempt referred to may be hidden by now."""
-    return write.model_copy(update={"replaces": None, "links": []})
 
 
 def _answers(principal: Principal, results: Sequence[Saved]) -> list[dict[str, Any]]:
