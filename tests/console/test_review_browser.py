@@ -188,3 +188,23 @@ def test_of_simultaneous_decisions_one_wins(served):
     with ThreadPoolExecutor(6) as pool:
         answers = list(pool.map(send, ["approve", "reject"] * 3))
     assert sorted(answer.status_code for answer in answers) == [200, *[409] * 5]
+
+
+def test_a_second_reviewer_confirms_what_the_first_proposed(desk):
+    ok(desk.admin.patch("/policy", json={"rules": {"second_person": ["approval"]}}))
+    note = desk.write("Draft nine is with the binder.", type="working")
+    try:
+        desk.open(f"{note['case_id']}/")
+        desk.press("a")
+        desk.sees("proposed to a second reviewer")
+        assert desk.statuses(note) == ["pending"]
+
+        desk.page.context.clear_cookies()
+        sign_in(desk.page, desk.served.url, desk.served.emails["admin"])
+        desk.open(f"{note['case_id']}/")
+        desk.sees("proposes: Approve")
+        assert_accessible(desk.page)
+        desk.click("Confirm")
+        assert desk.statuses(note) == ["active"]
+    finally:
+        desk.admin.patch("/policy", json={"rules": {"second_person": []}})

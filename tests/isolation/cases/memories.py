@@ -30,7 +30,7 @@ CASES = {
     "GET api:openapi-json": Exempt("describes the API"),
     "GET api:api-root": Exempt("always 404"),
     "GET api-unknown": Exempt("always 404"),
-    "POST switch-tenant": Exempt("chooses among one's own memberships; tests/console/test_session.py"),
+    "POST switch-tenant": Exempt("chooses among one's own memberships; tests/console/test_shell.py"),
     "GET home": Scoped(("reviewer", "admin", "auditor")),
     "POST api:write_memory": Scoped(USERS, body=edit),
     "POST api:write_batch": Scoped(USERS, body=lambda ids: {"items": [edit(ids)]}),
