@@ -1,13 +1,13 @@
 from django.urls import reverse
 
 from governance.access.members import add_member
-from governance.console.navigation import sections
 
 
 def test_every_page_in_the_sidebar_opens_in_an_empty_tenant(acme):
     for role, least in (("admin", 20), ("reviewer", 10), ("auditor", 5)):
-        urls = [item["url"] for section in sections(acme.person(role), "/") for item in section["items"]]
         console = acme.console(role)
+        sidebar = console.get("/", follow=True).context["navigation"]
+        urls = [item["url"] for section in sidebar for item in section["items"]]
 
         assert len(urls) >= least
         assert {url: console.get(url).status_code for url in urls} == dict.fromkeys(urls, 200)
