@@ -12,6 +12,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,7 +63,8 @@ def kill_one(server: Server, chance: random.Random) -> None:
     listing = subprocess.check_output(["ps", "-o", "pid=,args=", "--sid", str(server.process.pid)], text=True)
     children = [line.split(maxsplit=1) for line in listing.splitlines()]
     victims = [int(pid) for pid, command in children if "supervisor" not in command and "tracker import" not in command]
-    os.kill(chance.choice(victims), signal.SIGKILL)
+    with suppress(ProcessLookupError, IndexError):  # it has just ended, or none has been started again yet
+        os.kill(chance.choice(victims), signal.SIGKILL)
 
 
 def losses(tenant: ServedTenant, ledger: Ledger) -> dict[str, int]:

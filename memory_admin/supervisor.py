@@ -7,6 +7,8 @@ import subprocess
 import sys
 import threading
 import time
+from multiprocessing import parent_process
+from multiprocessing.process import BaseProcess
 from typing import NoReturn
 
 _SUPERVISED = "MEMORY_ADMIN_SUPERVISED"
@@ -59,6 +61,17 @@ def stop_with_supervisor() -> bool:
     if supervised := bool(os.environ.pop(_SUPERVISED, None)):
         threading.Thread(target=watch, daemon=True).start()
     return supervised
+
+
+def stop_with_parent() -> None:
+    """In one of the web server's own processes, which would otherwise outlive it and keep its port."""
+
+    def watch(parent: BaseProcess) -> None:
+        parent.join()
+        os._exit(1)
+
+    if parent := parent_process():
+        threading.Thread(target=watch, args=[parent], daemon=True).start()
 
 
 if __name__ == "__main__":

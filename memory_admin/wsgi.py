@@ -14,6 +14,7 @@ from django.utils.module_loading import import_string
 
 from governance import limits
 from memory_admin.startup import warm_up
+from memory_admin.supervisor import stop_with_parent
 
 _KEY_PATHS = ("/api/", "/mcp", "/v1/", "/v2/", "/v3/")
 
@@ -29,6 +30,7 @@ class _KeyHandler(WSGIHandler):
         self._middleware_chain = chain
 
 
+stop_with_parent()
 _for_people, _for_keys = get_wsgi_application(), _KeyHandler()
 get_resolver().url_patterns  # noqa: B018 - import every view now, not during the first request
 warm_up()
