@@ -39,7 +39,8 @@ class Encoder:
         ids = self.tokenizer.encode(
             text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
         ).ids
-        windows = [self._states(ids[at : at + WINDOW_TOKENS]) for at in range(0, len(ids) or 1, WINDOW_TOKENS)]
+        pieces = [ids[at : at + WINDOW_TOKENS] for at in range(0, len(ids) or 1, WINDOW_TOKENS)]
+        windows = list(in_parallel(self._states, pieces))
         total = np.sum([window.sum(axis=0) for window in windows], axis=0)
         states = np.concatenate([window[1:-1] for window in windows])
         return Encoded(text, ids, states, total / np.linalg.norm(total))

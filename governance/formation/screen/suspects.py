@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from governance.formation.screen.gate import glance, glance_at
+from governance.formation.screen.gate import Glance, glance, glance_at
 from governance.formation.screen.passages import WHOLE, Span, passages, sentences
 from governance.formation.screen.payloads import payloads
 from governance.formation.screen.spelling import plain
 from governance.inference.embedder import Encoded
+from governance.inference.parallel import in_parallel
 from governance.language.words import STOP_WORDS
 
 # In the gate's log-odds.
@@ -33,15 +34,17 @@ def find_suspects(encoded: Encoded, texts: Mapping[str, str], shift: float) -> l
     # A passage that a field repeats is judged once.
     distinct = {(each.field, each.text): each for field, text in texts.items() for each in _passages(field, text)}
     bar = ODDNESS_BAR + min(shift, _LARGEST_SHIFT)
-    suspects = []
-    for passage in distinct.values():
+
+    def look_at(passage: Passage) -> Glance:
         is_encoded = len(encoded.text) <= WHOLE and _WORD.findall(passage.text) == _WORD.findall(encoded.text)
         oddness, suspicion = glance(encoded) if is_encoded else glance_at(passage.text)
         if len(texts[passage.field]) > 2 * WHOLE or bar - _NEAR_MISS < oddness <= bar:
             for each in map(glance_at, _inner_sentences(passage.text)):
                 oddness, suspicion = max(oddness, each.oddness - _SENTENCE_MARGIN), max(suspicion, each.suspicion)
-        if passage.is_payload or oddness > bar:
-            suspects.append((passage, suspicion))
+        return Glance(oddness, suspicion)
+
+    looked_at = zip(distinct.values(), in_parallel(look_at, list(distinct.values())), strict=True)
+    suspects = [(passage, seen.suspicion) for passage, seen in looked_at if passage.is_payload or seen.oddness > bar]
     return sorted(suspects, key=lambda suspect: -suspect[1])
 
 
