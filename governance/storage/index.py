@@ -127,8 +127,8 @@ class ScopeIndex:
         chosen = slice(len(self.ids)) if rows is None else rows
         query = np.frombuffer(vector, np.int8)
         self._check_width(len(query))
-        dots = np.asarray(numkong.dots_packed(self.vectors[chosen], numkong.dots_pack(query[None])))[:, 0]
-        return dots.astype(np.float32) * self.inverse_norm[chosen] / np.float32(max(np.linalg.norm(query), 1))
+        cosines = np.asarray(numkong.cdist(query[None], self.vectors[chosen], metric="dot", out_dtype="float32"))[0]
+        return cosines * self.inverse_norm[chosen] * np.float32(1 / max(float(np.linalg.norm(query)), 1))
 
     def eligible(self, at: float, least_standing: int, types: Sequence[str], required_terms: Sequence[int]) -> Mask:
         end = len(self.ids)
