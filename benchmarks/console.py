@@ -7,6 +7,7 @@ Requests go through Django's whole stack, in this process, on the default databa
 
 import argparse
 import random
+import gc
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -116,6 +117,7 @@ def run(options: argparse.Namespace) -> bool:
     crowd = fill(cast.agent.principal, memories=options.memories, open_cases=options.cases)
     client = cast.console("admin")
     found = list(pages(cast.tenant, crowd))
+    gc.freeze()  # as the server does when it has started
     rows = [
         (name, PAGE_MS, *measure(reading(client, url), options.rounds))
         for name, url in found

@@ -24,9 +24,12 @@ def multiply(database: Path) -> None:
         for table in tables:
             db.execute(f"CREATE TEMP TABLE original_{table} AS SELECT * FROM {table}")
         for copy in range(1, COPIES):
-            renamed = ["id", "memory_id", "lineage", "episode_id", "identity", "live_identity", "key"]
+            renamed = ["id", "memory_id", "lineage", "episode_id"]
             renamed += [] if copy < COPIES_IN_BIG_SCOPE else ["scope_id"]
             changed = {column: f"'f{copy:03x}' || substr({column}, 5)" for column in renamed}
+            changed |= {
+                column: f"'z{copy:03x}' || substr({column}, 5)" for column in ("identity", "live_identity", "key")
+            }
             for table in tables[copy < COPIES_IN_BIG_SCOPE :]:
                 changed["name"] = f"'user:{copy}'"
                 columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
