@@ -1,7 +1,7 @@
 """Removing what has outlived the policy's periods. It runs hourly, and passes over what is under a hold."""
 
 from collections import Counter, defaultdict
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -44,7 +44,6 @@ _LAST_RUN = "retention"
 _SCRUB_WITHIN = timedelta(days=1)  # rewriting the database's file holds up writers, so not every hour
 _RETRY_WINDOW = timedelta(days=1)
 _JOBS_KEPT = timedelta(days=90)
-_NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def tenants_due(now: datetime) -> list[UUID]:
@@ -96,7 +95,7 @@ def _earlier_wordings(tenant_id: UUID, ids: set[UUID]) -> set[UUID]:
 
 
 def _since_last_time(rows: QuerySet[Any], tenant: Tenant, name: str, cutoff: datetime) -> QuerySet[Any]:
-    done = Watermark.objects.filter(tenant=tenant, name=name).values_list("at", flat=True).first() or _NEVER
+    done = Watermark.objects.filter(tenant=tenant, name=name).values_list("at", flat=True).first() or Watermark.NEVER
     return rows.filter(tenant=tenant, created_at__gt=done, created_at__lte=cutoff)
 
 

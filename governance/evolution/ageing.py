@@ -1,6 +1,6 @@
 """What time does to memories: they expire, and those long unused lose rank."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
@@ -20,7 +20,6 @@ _RECALLS_AT_ONCE = 50
 _USE = "last_use"
 _USE_DELAY = timedelta(minutes=10)  # so that recalls are taken in batches, and all have committed
 _USE_PRECISION = timedelta(hours=12)
-_NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def _lapsed(tenant_id: TenantId, now: datetime) -> QuerySet[Memory]:
@@ -40,14 +39,14 @@ def expire_some(job: Job) -> Again | None:
 
 def tenants_with_new_use(now: datetime) -> list[UUID]:
     mark = Watermark.objects.filter(tenant=OuterRef("id"), name=_USE).values("at")
-    tenants = Tenant.objects.annotate(noted=Coalesce(Subquery(mark), Value(_NEVER)))
+    tenants = Tenant.objects.annotate(noted=Coalesce(Subquery(mark), Value(Watermark.NEVER)))
     recalls = Recall.objects.filter(tenant=OuterRef("id"), created_at__gt=OuterRef("noted"))
     return tenants_with(recalls.filter(created_at__lt=now - 2 * _USE_DELAY), tenants)
 
 
 def note_use(job: Job) -> Again | None:
     """Copy last use from the record of recalls, so that a recall itself need not write to its memories."""
-    mark, _ = Watermark.objects.get_or_create(tenant=job.tenant, name=_USE, defaults={"at": _NEVER})
+    mark, _ = Watermark.objects.get_or_create(tenant=job.tenant, name=_USE, defaults={"at": Watermark.NEVER})
     recalls = Recall.objects.filter(
         tenant=job.tenant, created_at__gt=mark.at, created_at__lt=timezone.now() - _USE_DELAY
     )

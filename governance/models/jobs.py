@@ -1,5 +1,7 @@
 """Background work."""
 
+from datetime import UTC, datetime
+
 from django.db import models
 from django.utils import timezone
 
@@ -38,6 +40,8 @@ class Job(TenantRow):
 
 class Watermark(TenantRow):
     """How far a chore has got through rows that arrive in time order."""
+
+    NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
     name = models.CharField(max_length=40)
     at = models.DateTimeField()

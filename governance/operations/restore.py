@@ -2,10 +2,9 @@
 
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 import orjson
@@ -22,12 +21,12 @@ from governance.audit.record import record
 from governance.audit.seal import head, seal
 from governance.errors import Conflict, Invalid
 from governance.models import Embedding, Tenant, User
+from governance.models.paging import pages
 from governance.models.prepared import insert
 from governance.operations.backup import FOLDERS, FORMAT, MANIFEST
 from governance.storage.stores import store
 from memory_admin.home import folder, write_private
 
-T = TypeVar("T")
 _BATCH = 1_000
 
 
@@ -49,7 +48,7 @@ def restore(path: Path) -> int:
     except (zipfile.BadZipFile, zlib.error, KeyError, orjson.JSONDecodeError):
         raise Invalid(f"{path} is not a whole backup made by `memory-admin backup`. Nothing was restored.") from None
     call_command("migrate", verbosity=0)
-    for embeddings in _batches(Embedding.objects.select_related("memory").iterator(_BATCH)):
+    for embeddings in pages(Embedding.objects.select_related("memory"), _BATCH):
         store().save(embeddings)
     for tenant in Tenant.objects.all():
         start = head(tenant.id)
@@ -82,8 +81,8 @@ def _load(model: type[Model], table: dict[str, Any], archive: zipfile.ZipFile) -
 
     model._default_manager.all().delete()  # a first start has made a signing key
     with archive.open(f"tables/{model._meta.label_lower}.jsonl") as file:
-        for rows in _batches(map(row, file)):
-            insert(rows)
+        while lines := list(islice(file, _BATCH)):
+            insert(map(row, lines))
     return table["rows"]
 
 
@@ -103,8 +102,3 @@ def _put_files_back(archive: zipfile.ZipFile) -> dict[UUID, int]:
             write_private(folder("replaced-keys") / path.name, present)  # they may belong to another database
         write_private(path, content)
     return {tenant_id: checkpoint["seq"] for tenant_id, checkpoint in kept.items() if checkpoint}
-
-
-def _batches(items: Iterable[T]) -> Iterator[list[T]]:
-    iterator = iter(items)
-    return iter(lambda: list(islice(iterator, _BATCH)), [])
