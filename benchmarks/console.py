@@ -6,8 +6,8 @@ Requests go through Django's whole stack, in this process, on the default databa
 """
 
 import argparse
-import random
 import gc
+import random
 import sys
 import time
 from collections.abc import Callable, Iterator
