@@ -6,6 +6,7 @@ import sqlite3
 import sys
 import time
 from contextlib import closing
+from itertools import takewhile
 from pathlib import Path
 
 from benchmarks.harness import megabytes, print_table, seconds, serving, timed
@@ -64,17 +65,19 @@ def main() -> None:
         rows.append(("Recall among 100,000, idle", timed(recall_in_big_scope, questions[:200])))
         others = [f"user:{copy}" for copy in range(COPIES_IN_BIG_SCOPE, COPIES)]
         rows.append(("First recall in a scope of 10,000", timed(lambda scope: client.recall("art", scope), others)))
-        rows.append(("All processes, every scope loaded", f"{megabytes(server):,.0f} MB"))
+        recall_in_big_scope("art")  # its index may have been dropped to make room
+        rows.append(("All processes, after asking every scope", f"{megabytes(server):,.0f} MB"))
 
         lines = server.home.with_name("import.jsonl")
         facts = [{"text": each["text"]} for each in distinct_writes(data, "user:imported", 4_000, seed=4)]
         lines.write_text("".join(json.dumps(each) + "\n" for each in facts))
         importing = server.spawn("import", str(lines), "--tenant", tenant.slug, "--scope", "user:imported")
-        while "user:imported" not in client.scopes():
+        while importing.poll() is None and not next(client.memories(scope="user:imported"), None):
             time.sleep(0.2)
-        rows.append(("Recall during an import and consolidation", timed(recall_in_big_scope, questions[200:450])))
-        if importing.poll() is not None or importing.wait():
-            sys.exit("The import failed, or ended before the recalls did.")
+        meanwhile = takewhile(lambda _: importing.poll() is None, questions[200:450])
+        rows.append(("Recall during an import and consolidation", timed(recall_in_big_scope, meanwhile)))
+        if importing.wait():
+            sys.exit(server.log.read_text())
         rows.append(("Recall during consolidation", timed(recall_in_big_scope, questions[450:700])))
         rows.append(("Jobs still pending then", client.request("GET", "/status")["pending_jobs"]))
         rows.append(("All processes then", f"{megabytes(server):,.0f} MB"))

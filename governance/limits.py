@@ -15,6 +15,6 @@ METADATA_DEPTH = _limit("METADATA_DEPTH", 16)
 K = _limit("K", 200)
 LIST_ITEMS = _limit("LIST_ITEMS", 100)  # tags, facts and links of a write; scopes of a recall
 REASON_CHARS = _limit("REASON_CHARS", 2_000)
-INDEX_BYTES = _limit("INDEX_BYTES", 1024**3)
+INDEX_BYTES = _limit("INDEX_BYTES", 512 * 1024**2)
 NAME_CHARS = 200  # tied to column widths
 PAGE = 200
