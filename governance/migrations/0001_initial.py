@@ -2291,13 +2291,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="memory",
-            index=models.Index(fields=["tenant", "created_at", "scope"], name="ma_memory_time"),
+            index=models.Index(
+                fields=["tenant", "created_at", "scope", "status", "last_used_at", "id"], name="ma_memory_time"
+            ),
         ),
         migrations.AddIndex(
             model_name="memory",
-            index=models.Index(
-                fields=["tenant", "status", "valid_to", "last_used_at", "created_at", "id"], name="ma_memory_status"
-            ),
+            index=models.Index(fields=["tenant", "status", "valid_to"], name="ma_memory_status"),
         ),
         migrations.AddIndex(
             model_name="memory",
