@@ -114,11 +114,11 @@ class Memory(TenantRow):
         indexes = [
             models.Index(fields=["scope", "revision"], name="ma_memory_changes"),
             models.Index(fields=["tenant", "id"], name="ma_memory_list"),
-            models.Index(fields=["tenant", "created_at", "scope"], name="ma_memory_time"),
             # The last three let the never-used memories be counted from the index alone.
             models.Index(
-                fields=["tenant", "status", "valid_to", "last_used_at", "created_at", "id"], name="ma_memory_status"
+                fields=["tenant", "created_at", "scope", "status", "last_used_at", "id"], name="ma_memory_time"
             ),
+            models.Index(fields=["tenant", "status", "valid_to"], name="ma_memory_status"),
             models.Index(fields=["episode", "position"], name="ma_memory_episode"),
             models.Index(fields=["tenant", "consolidated", "status", "id"], name="ma_memory_unconsolidated"),
             models.Index(fields=["suppressed_until"], name="ma_memory_suppressed_until"),
