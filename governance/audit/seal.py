@@ -1,16 +1,15 @@
 """Numbering and chaining events, and signing the head."""
 
-from datetime import datetime
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from filelock import FileLock
 
 from governance.audit import chain, keys
 from governance.audit.signatures import GENESIS, Statement, canonical, chain_hash, timestamp
-from governance.models import AuditEvent, Checkpoint, Tenant
+from governance.models import AuditEvent, Checkpoint
 from governance.models.base import TenantId
 from governance.models.prepared import insert, update
 from memory_admin.home import home, write_private
@@ -20,10 +19,6 @@ _BATCH = 250
 
 def unsealed(tenant_id: TenantId) -> QuerySet[AuditEvent]:
     return AuditEvent.objects.filter(tenant_id=tenant_id, seq=None)
-
-
-def tenants_to_seal(now: datetime) -> list[UUID]:
-    return list(Tenant.objects.filter(Exists(unsealed(OuterRef("id")))).values_list("id", flat=True))
 
 
 def head(tenant_id: UUID) -> Statement | None:

@@ -1,6 +1,8 @@
+from django.db.models import OuterRef
+
 from governance.audit import seal
 from governance.compliance import exports
-from governance.lifecycle.jobs import AGAIN, Again, Work
+from governance.lifecycle.jobs import AGAIN, Again, Work, tenants_with
 from governance.models import Job
 
 
@@ -9,7 +11,7 @@ def _seal(job: Job) -> Again | None:
 
 
 WORK = [
-    Work("seal", "Seal audit events", _seal, due=seal.tenants_to_seal),
+    Work("seal", "Seal audit events", _seal, due=lambda now: tenants_with(seal.unsealed(OuterRef("id")))),
     Work(exports.EXPORT, "Export the audit log", exports.run_export),
     Work(exports.VERIFY, "Verify the audit chain", exports.run_check),
 ]
