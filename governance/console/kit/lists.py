@@ -72,10 +72,6 @@ def choice_filter(choices: Any, label: str, **options: Any) -> django_filters.Ch
     return django_filters.ChoiceFilter(choices=choices, label=label, empty_label="Any", **options)
 
 
-def date_filter(label: str, **options: Any) -> django_filters.DateFilter:
-    return django_filters.DateFilter(label=label, widget=forms.DateInput(attrs={"type": "date"}), **options)
-
-
 def filtered(filterset: django_filters.FilterSet) -> QuerySet[Any]:
     """django-filter drops a filter that is not valid, which would widen the result."""
     return filterset.qs if filterset.is_valid() else filterset.queryset.none()
