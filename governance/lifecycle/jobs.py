@@ -37,7 +37,8 @@ class Work:
     """One kind of job, listed in the `WORK` of a package's `background` module.
 
     `run` must be safe to repeat. With `due`, the kind is a chore: nobody asks for it, and it runs for each tenant
-    that `due` names. That is asked every `every` seconds, so it must be a cheap read.
+    that `due` names. That is asked every `every` seconds, so it must be a cheap read. A kind that `calls_out` may
+    wait for a language model or another server, so a worker never gives all its threads to those.
     """
 
     kind: str
@@ -45,6 +46,7 @@ class Work:
     run: Handler
     due: Due | None = None
     every: float = 1
+    calls_out: bool = False
 
 
 @cache
