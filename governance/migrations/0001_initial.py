@@ -161,6 +161,7 @@ class Migration(migrations.Migration):
                 ("result", models.JSONField(default=dict)),
                 ("error", models.TextField(blank=True)),
                 ("finished_at", models.DateTimeField(null=True)),
+                ("retry_at", models.DateTimeField(null=True)),
             ],
             options={
                 "db_table": "ma_job",
