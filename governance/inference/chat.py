@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from governance.errors import Unavailable
-from governance.inference.endpoint import Endpoint, PassingFailure, Result
+from governance.inference.endpoint import Declined, Endpoint, PassingFailure, Result
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -40,6 +40,7 @@ class ChatModel:
             "model": self.name,
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}],
             "max_completion_tokens": self.reply_tokens,
+            "store": False,  # else an OpenAI project may log the call, where erasure cannot reach
             **options,
         }
         return self.endpoint.post("chat/completions", body, lambda reply: read(_whole_text(reply)))
@@ -47,9 +48,14 @@ class ChatModel:
 
 def _whole_text(reply: Any) -> str:
     choice = reply["choices"][0]
-    text = choice["message"]["content"]
+    if choice.get("finish_reason") == "content_filter" or choice["message"].get("refusal"):
+        raise Declined("The language model declined the text.")
+    text = choice["message"].get("content")
     if choice.get("finish_reason") == "length":
         raise PassingFailure("ran out of tokens before the end of its reply")
+    if isinstance(text, str) and text.lstrip().startswith("<think>"):
+        # Some servers leave a model's reasoning before its answer, with any drafts in it.
+        text = text.partition("</think>")[2]
     if not isinstance(text, str) or not text.strip():
         raise PassingFailure("sent an empty reply")
     return text
@@ -61,10 +67,17 @@ def configured_chat() -> ChatModel | None:
         return None
     if not url or not name:
         raise Unavailable("Set both MEMORY_ADMIN_LLM_URL and MEMORY_ADMIN_LLM_MODEL, or neither.")
-    return _shared_chat(url, name, key)
+    return _shared_chat(url, name, key, _seconds())
+
+
+def _seconds() -> float:
+    value = os.environ.get("MEMORY_ADMIN_LLM_SECONDS", "").strip() or "120"
+    if not value.isdecimal() or not int(value):
+        raise Unavailable("MEMORY_ADMIN_LLM_SECONDS must be a whole number above zero.")
+    return int(value)
 
 
 @cache
-def _shared_chat(url: str, name: str, key: str) -> ChatModel:
+def _shared_chat(url: str, name: str, key: str, seconds: float) -> ChatModel:
     """One for each process, so that its connections are reused."""
-    return ChatModel(Endpoint(url, key), name)
+    return ChatModel(Endpoint(url, key, timeout=seconds), name)

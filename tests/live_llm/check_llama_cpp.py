@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime
 
-import httpx
+import httpx2
 import pytest
 
 from governance.errors import Unavailable
@@ -39,8 +39,8 @@ def url(tmp_path_factory):
 
 def wait_until_healthy(server, port):
     while server.poll() is None:
-        with suppress(httpx.TransportError):
-            if httpx.get(f"http://127.0.0.1:{port}/health").is_success:
+        with suppress(httpx2.TransportError):
+            if httpx2.get(f"http://127.0.0.1:{port}/health").is_success:
                 return
         time.sleep(0.2)
     pytest.fail("llama-server stopped")

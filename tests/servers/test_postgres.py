@@ -3,7 +3,7 @@
 import shutil
 import socket
 
-import httpx
+import httpx2
 import psycopg
 import pytest
 
@@ -61,7 +61,7 @@ def test_requests_are_served_without_redis_and_after_postgresql_drops_its_connec
         server = Server(tmp_path / "home", REDIS_URL=f"redis://127.0.0.1:{dead.getsockname()[1]}/0").start("web")
         try:
             tenant = server.new_tenant()
-            with tenant.api() as agent, httpx.Client(base_url=server.url, timeout=60) as browser:
+            with tenant.api() as agent, httpx2.Client(base_url=server.url, timeout=60) as browser:
                 ok(agent.post("/memories", json=SUSHI))
                 chat = {"scope": "user:ana", "episode": "chat", "messages": [{"role": "user", "content": "I row."}]}
                 assert agent.post("/retain", json=chat).status_code == 202
