@@ -1,4 +1,4 @@
-"""What agents said of the memories that they were shown, fixtures and their runs, and changes of embedding model."""
+"""What agents said of the memories that they were shown, fixtures, drift, and changes of embedding model."""
 
 from django.db import models
 
@@ -94,6 +94,17 @@ class FixtureResult(TenantRow):
     class Meta:
         db_table = "ma_fixture_result"
         constraints = [models.UniqueConstraint(fields=["run", "fixture"], name="ma_fixture_result_once")]
+
+
+class DriftAlert(TenantRow):
+    """A standing alert for the whole tenant, kept so that it is announced once. It is deleted when it ends."""
+
+    kind = models.CharField(max_length=16)
+    figures = models.JSONField()  # counts and shares, as they were when it was raised
+
+    class Meta:
+        db_table = "ma_drift_alert"
+        constraints = [models.UniqueConstraint(fields=["tenant", "kind"], name="ma_drift_alert_once")]
 
 
 class ChangeState(models.TextChoices):
