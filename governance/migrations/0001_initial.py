@@ -1670,6 +1670,32 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="DriftAlert",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid_utils.compat.uuid7, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("kind", models.CharField(max_length=16)),
+                ("figures", models.JSONField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "ma_drift_alert",
+            },
+        ),
+        migrations.CreateModel(
             name="Decision",
             fields=[
                 (
@@ -2403,6 +2429,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="episode",
             constraint=models.UniqueConstraint(fields=("tenant", "key", "scope"), name="ma_episode_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="driftalert",
+            constraint=models.UniqueConstraint(fields=("tenant", "kind"), name="ma_drift_alert_once"),
         ),
         migrations.AddIndex(
             model_name="decision",
