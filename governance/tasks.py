@@ -1,10 +1,14 @@
 """The one Celery task. It carries nothing: what is due is read from the database."""
 
-from celery import shared_task
+import threading
 
 from governance.lifecycle import worker
+from memory_admin.celery import app
+
+# One thread is kept for sealing, erasure and the like, even if every other waits for a server that hangs.
+_calling_out = threading.Semaphore(app.conf.worker_concurrency - 1)
 
 
-@shared_task(name="governance.work")
+@app.task(name="governance.work")
 def work() -> None:
-    worker.work()
+    worker.work(_calling_out)

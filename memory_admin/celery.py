@@ -14,6 +14,8 @@ app.conf.update(
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
+    worker_pool="threads",
+    worker_concurrency=4,
     worker_prefetch_multiplier=16,
     broker_connection_max_retries=None,
     beat_scheduler="celery.beat:Scheduler",  # keeps no file: a tick has no state

@@ -91,8 +91,8 @@ def run_worker(threads: int) -> None:
         os.nice(10)  # background work yields the cores to requests
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     warnings.simplefilter("ignore", SecurityWarning)  # about root and pickled tasks; ours carry no data at all
-    worker = app.Worker(pool="threads", concurrency=threads, quiet=True, without_heartbeat=True, without_gossip=True)
-    worker.start()
+    app.conf.worker_concurrency = threads
+    app.Worker(quiet=True, without_heartbeat=True, without_gossip=True).start()
 
 
 def run_scheduler() -> None:

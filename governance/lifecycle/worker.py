@@ -5,36 +5,37 @@ import random
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
-from django.db.models import F, QuerySet
+from django.db import Error, connection
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from governance.access.principals import SYSTEM
 from governance.audit.requests import new_request_id
-from governance.errors import Refusal
+from governance.errors import RateLimited, Refusal
 from governance.lifecycle.jobs import AGAIN, Work, registry
+from governance.lifecycle.turns import long_turn
 from governance.models import Job, JobState
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=15)
 MAX_ATTEMPTS = 4
-_CHORE_REST = timedelta(minutes=1)
+_SHORTEST_REST, _LONGEST_REST = timedelta(seconds=30), timedelta(hours=1)
 _UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
 
 _last_asked: dict[str, float] = {}
 
 
-def work() -> None:
-    """Do what is due, until nothing is."""
+def work(calling_out: threading.Semaphore) -> None:
+    """Do what is due, until nothing is. A worker's threads share `calling_out`."""
     while True:
         schedule_chores()
-        if not run_next():
+        if not run_next(calling_out):
             return
 
 
@@ -60,39 +61,45 @@ def schedule_chores() -> None:
 
 def _schedule(chore: Work, tenant_id: UUID) -> None:
     defaults = {"tenant_id": tenant_id, "kind": chore.kind, "requested_by": SYSTEM}
-    job, _ = Job.objects.get_or_create(once=f"{chore.kind}:{tenant_id}", defaults=defaults)
-    if job.finished_at and job.finished_at < timezone.now() - _CHORE_REST:
-        requeue(job)
+    Job.objects.get_or_create(once=f"{chore.kind}:{tenant_id}", defaults=defaults)
 
 
 def requeue(job: Job) -> None:
     waiting = Job.objects.filter(id=job.id, state__in=(JobState.FAILED, JobState.QUEUED))
-    waiting.update(state=JobState.QUEUED, attempts=0, run_at=timezone.now(), finished_at=None)
+    waiting.update(state=JobState.QUEUED, attempts=0, run_at=timezone.now(), finished_at=None, retry_at=None)
 
 
 def _claimable(now: datetime) -> QuerySet[Job]:
-    return Job.objects.filter(state__in=_UNFINISHED, run_at__lte=now)
+    return Job.objects.filter(Q(state__in=_UNFINISHED, run_at__lte=now) | Q(state=JobState.FAILED, retry_at__lte=now))
 
 
-def run_next() -> bool:
+def run_next(calling_out: threading.Semaphore | None = None) -> bool:
     """Run the oldest job of a tenant and kind picked at random, so that no backlog starves another."""
     due = _claimable(timezone.now())
     lanes = list(due.values_list("tenant_id", "kind").distinct())
-    if not lanes:
-        return False
-    tenant_id, kind = random.choice(lanes)
-    if job_id := due.filter(tenant_id=tenant_id, kind=kind).order_by("id").values_list("id", flat=True).first():
-        run(job_id)
-    return True
+    random.shuffle(lanes)
+    for tenant_id, kind in lanes:
+        permit = calling_out if calling_out and registry()[kind].calls_out else threading.Semaphore()
+        if permit.acquire(blocking=False):
+            try:
+                for job_id in (
+                    due.filter(tenant_id=tenant_id, kind=kind).order_by("id").values_list("id", flat=True)[:1]
+                ):
+                    run(job_id)
+            finally:
+                permit.release()
+            return True
+    return False
 
 
 def finish(job: Job, timeout: float = float("inf")) -> Job:
     """Run a job here, or wait for the worker that has it. Returns it as it stands at the end or the timeout."""
     deadline = time.monotonic() + timeout
-    while job.state in _UNFINISHED and time.monotonic() < deadline:
-        if not run(job.id):
-            time.sleep(0.02)
-        job.refresh_from_db()
+    with suppress(RateLimited), long_turn(job, timeout):
+        while job.state in _UNFINISHED and time.monotonic() < deadline:
+            if not run(job.id):
+                time.sleep(0.02)
+            job.refresh_from_db()
     return job
 
 
@@ -100,7 +107,8 @@ def run(job_id: UUID) -> bool:
     """False if the job is not due, or someone else has it."""
     now = timezone.now()
     claim = _claimable(now).filter(id=job_id)
-    if not claim.update(state=JobState.RUNNING, run_at=now + LEASE, attempts=F("attempts") + 1):
+    leased = {"run_at": now + LEASE, "attempts": F("attempts") + 1, "finished_at": None, "retry_at": None}
+    if not claim.update(state=JobState.RUNNING, **leased):
         return False
     job = Job.objects.select_related("tenant").get(id=job_id)
     # A worker that outlived its lease must not overwrite what its successor reports.
@@ -110,7 +118,7 @@ def run(job_id: UUID) -> bool:
         with new_request_id(), _renewing(ours):
             result = work.run(job)
     except Exception as error:
-        ours.update(**_after_failure(job, error))
+        ours.update(**_after_failure(job, work, error))
         return True
     if result is AGAIN:
         ours.update(state=JobState.QUEUED, run_at=timezone.now(), attempts=0, error="")
@@ -122,16 +130,23 @@ def run(job_id: UUID) -> bool:
     return True
 
 
-def _after_failure(job: Job, error: Exception) -> dict[str, Any]:
+def _after_failure(job: Job, work: Work, error: Exception) -> dict[str, Any]:
     if isinstance(error, Refusal):
         cause, hopeless = str(error), error.status < 500
     else:
         # Other exceptions' messages may quote the text that was being handled.
         cause, hopeless = f"Unexpected {type(error).__name__}; the worker's log says where.", False
         logger.error("Job %s failed", job.id, exc_info=error)
-    if hopeless or job.attempts >= MAX_ATTEMPTS:
-        return {"state": JobState.FAILED, "error": cause, "finished_at": timezone.now()}
-    return {"state": JobState.QUEUED, "error": cause, "run_at": timezone.now() + timedelta(seconds=2**job.attempts)}
+    now = timezone.now()
+    if not hopeless and job.attempts < MAX_ATTEMPTS:
+        return {"state": JobState.QUEUED, "error": cause, "run_at": now + timedelta(seconds=2**job.attempts)}
+    retry_at = None if hopeless and not work.due else now + _rest(work, now - job.created_at)
+    return {"state": JobState.FAILED, "error": cause, "finished_at": now, "retry_at": retry_at}
+
+
+def _rest(work: Work, age: timedelta) -> timedelta:
+    """Calls to other servers may cost money, so they are tried ever more rarely."""
+    return min(max(age / 4, _SHORTEST_REST), _LONGEST_REST) if work.calls_out else _SHORTEST_REST
 
 
 @contextmanager
@@ -139,10 +154,9 @@ def _renewing(ours: QuerySet[Job]) -> Iterator[None]:
     done = threading.Event()
 
     def renew() -> None:
-        try:
-            while not done.wait(LEASE.total_seconds() / 3):
+        while not done.wait(LEASE.total_seconds() / 3):
+            with suppress(Error):  # the next try may still be in time
                 ours.update(run_at=timezone.now() + LEASE)
-        finally:
             connection.close()
 
     threading.Thread(target=renew, daemon=True).start()

@@ -29,6 +29,7 @@ class Job(TenantRow):
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     finished_at = models.DateTimeField(null=True)
+    retry_at = models.DateTimeField(null=True)  # of a failed job whose cause may pass
 
     class Meta:
         db_table = "ma_job"

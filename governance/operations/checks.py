@@ -1,5 +1,6 @@
 """What an installation depends on. Each check returns what it found, or raises Unavailable with the fix."""
 
+import errno
 import shutil
 import stat
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from governance.storage.servers import unpooled_connection
 from memory_admin.home import folder, home
 
 _LEAST_FREE_BYTES = 500 * 2**20
+_POSTGRESQL_DISK_FULL = "53100"
 
 
 def database() -> str:
@@ -30,6 +32,18 @@ def database() -> str:
         cause = str(error).strip().partition("\n")[0]
         raise Unavailable(f"Cannot use the database ({cause}). Check DATABASE_URL and its server.") from None
     return connection.display_name
+
+
+def describe_outage(error: BaseException) -> str:
+    """For a caller whose request met an error of the database or the disk."""
+    cause = error.__cause__ or error
+    is_full = (
+        getattr(cause, "errno", None) == errno.ENOSPC
+        or getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(cause, "sqlstate", None) == _POSTGRESQL_DISK_FULL
+    )
+    what = "The server's disk is full" if is_full else "The database is unavailable"
+    return f"{what}. The request was carried out whole or not at all; try again."
 
 
 def broker() -> str:

@@ -81,5 +81,9 @@ class Store(ABC):
     def linked(self, ids: list[str]) -> list[tuple[str, str]]:
         return [(str(origin), str(target)) for origin, target in _links_touching([UUID(each) for each in ids])]
 
+    def unindexed(self, embeddings: QuerySet[Embedding]) -> QuerySet[Embedding]:
+        """Those that the store's own tables lack."""
+        return embeddings.none()
+
     def save(self, embeddings: Sequence[Embedding]) -> None:  # noqa: B027 - not every store has tables of its own
         """Called in the transaction that adds these embeddings, or changes their memories' terms."""
