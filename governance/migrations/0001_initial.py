@@ -1449,7 +1449,10 @@ class Migration(migrations.Migration):
                 (
                     "memory",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="feedback", to="governance.memory"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="feedback",
+                        to="governance.memory",
                     ),
                 ),
                 (
@@ -2396,7 +2399,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="feedback",
-            index=models.Index(fields=["tenant", "created_at"], name="ma_feedback_time"),
+            index=models.Index(fields=["tenant", "created_at", "outcome"], name="ma_feedback_time"),
+        ),
+        migrations.AddIndex(
+            model_name="feedback",
+            index=models.Index(fields=["memory", "reporter", "outcome", "created_at"], name="ma_feedback_votes"),
         ),
         migrations.AddIndex(
             model_name="fact",
