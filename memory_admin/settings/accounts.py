@@ -1,6 +1,9 @@
 """Signing in to the console."""
 
 import os
+from urllib.parse import urlsplit
+
+from governance.errors import Invalid
 
 AUTH_USER_MODEL = "governance.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -31,6 +34,11 @@ MFA_TOTP_TOLERANCE = 1
 
 SOCIALACCOUNT_ADAPTER = "governance.console.accounts.provider.ProviderAdapter"
 OIDC_ISSUER = os.environ.get("MEMORY_ADMIN_OIDC_ISSUER", "").rstrip("/")
+_issuer = urlsplit(OIDC_ISSUER)
+if OIDC_ISSUER and _issuer.scheme != "https" and _issuer.hostname not in ("localhost", "127.0.0.1", "::1"):
+    # The ID token is trusted because it comes straight from the provider over TLS.
+    raise Invalid("MEMORY_ADMIN_OIDC_ISSUER must start with https://, unless the provider is on this machine.")
+OIDC_KEY_DAYS = float(os.environ.get("MEMORY_ADMIN_OIDC_KEY_DAYS") or 7)
 OIDC_GROUPS_CLAIM = os.environ.get("MEMORY_ADMIN_OIDC_GROUPS_CLAIM") or "groups"
 OIDC_TRUST_EMAIL = os.environ.get("MEMORY_ADMIN_OIDC_TRUST_EMAIL") == "1"
 _provider = {
@@ -44,4 +52,9 @@ _provider = {
         "scope": (os.environ.get("MEMORY_ADMIN_OIDC_SCOPES") or "openid email profile").split(),
     },
 }
-SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider] if OIDC_ISSUER else []}}
+SOCIALACCOUNT_PROVIDERS = {
+    "openid_connect": {
+        "provider_class": "governance.console.accounts.openid.Provider",
+        "APPS": [_provider] if OIDC_ISSUER else [],
+    }
+}

@@ -26,7 +26,6 @@ def enrol_app(client):
 
 def test_signing_in_and_out_is_audited(acme, other, email):
     sign_in(email, "wrong")
-    sign_in("nobody@acme.example")
     sign_in(email.upper()).post("/accounts/logout/")
     assert events(acme, "session") == [
         ("session.sign_in_failed", "password"),

@@ -4,12 +4,14 @@ import copy
 import re
 from html import unescape
 
-import httpx
+import httpx2
+import jwt
 import pytest
+from allauth.socialaccount.providers.oauth2.client import OAuth2Client
 from django.test import Client
 from oidc_provider_mock import run_server_in_thread
 
-from governance.models import Membership, Tenant, User
+from governance.models import AuditEvent, Membership, Tenant, User
 from tests.administration.helpers import events, invitation_path, shown_secret, sign_in, signed_in, totp_code
 from tests.cast import PASSWORD, ok
 
@@ -18,7 +20,7 @@ LOGIN = "/accounts/oidc/sso/login/"
 
 @pytest.fixture(scope="module")
 def provider():
-    with run_server_in_thread() as server, httpx.Client(base_url=f"http://localhost:{server.server_port}") as client:
+    with run_server_in_thread() as server, httpx2.Client(base_url=f"http://localhost:{server.server_port}") as client:
         yield client
 
 
@@ -135,3 +137,71 @@ def test_a_provider_that_fails_is_named(arrive, settings):
     settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"][0]["settings"]["server_url"] += "/missing"
     answer = Client().post(LOGIN)
     assert (answer.status_code, "identity provider" in answer.text) == (503, True)
+
+
+@pytest.fixture
+def altered(monkeypatch):
+    """Changes claims of the provider's ID token on its way here."""
+
+    def alter(**claims):
+        def exchange(*arguments, **options):
+            answer = original(*arguments, **options)
+            token = jwt.decode(answer.pop("id_token"), options={"verify_signature": False})
+            return answer | {"id_token": jwt.encode(token | claims, "k" * 32)} if claims else answer
+
+        monkeypatch.setattr(OAuth2Client, "get_access_token", exchange)
+
+    original = OAuth2Client.get_access_token
+    return alter
+
+
+@pytest.mark.parametrize(
+    "claims",
+    [{"iss": "https://other.example"}, {"aud": "another"}, {"exp": 1}, {"nonce": "old"}, {"sub": "cy"}, {}],
+    ids=["issuer", "audience", "expiry", "nonce", "subject", "no token"],
+)
+def test_an_id_token_that_is_not_for_this_sign_in_is_refused(acme, arrive, altered, claims):
+    rule(acme, "staff", "reviewer")
+    altered(**claims)
+    assert not signed_in(arrive(["staff"]))
+    altered(name="Bo")
+    assert signed_in(arrive(["staff"]))
+
+
+def test_an_address_may_be_verified_in_the_id_token_alone(acme, arrive, altered):
+    rule(acme, "staff", "reviewer")
+    altered(email="someone-else@example.com", email_verified=False)
+    assert not signed_in(arrive(["staff"], email_verified=None))
+    altered(email_verified=True)
+    assert signed_in(arrive(["staff"], email_verified=None))
+
+
+def test_the_same_subject_at_another_issuer_is_another_person(acme, arrive, settings):
+    rule(acme, "staff", "reviewer")
+    arrive(["staff"])
+    app = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"][0]
+    settings.OIDC_ISSUER = app["settings"]["server_url"] = settings.OIDC_ISSUER.replace("localhost", "127.0.0.1")
+    assert "already has an account" in arrive(["staff"]).answer.text
+
+
+def test_groups_that_are_withheld_take_nothing_away_and_missing_ones_do(acme, arrive, altered, settings):
+    rule(acme, "staff", "reviewer")
+    arrive(["staff"])
+    settings.OIDC_GROUPS_CLAIM = "roles"
+    altered(_claim_names={"roles": "src1"})
+    refused = arrive()
+    assert (signed_in(refused), "more groups than" in refused.answer.text) == (False, True)
+    assert access() == [("acme", "reviewer", ["*"])]
+    assert events(acme, "session")[-1] == ("session.sign_in_failed", "oidc")
+    altered(name="Bo")
+    arrive()
+    assert access() == []
+
+
+def test_attempts_by_strangers_are_audited_for_the_tenants_at_their_domain(acme, arrive):
+    domain = acme.member("admin").user.email.partition("@")[2]
+    sign_in(f"nobody@{domain}")
+    arrive(["guests"], f"nobody@{domain}")
+    sign_in(f"nobody@not-{domain}")
+    assert events(acme, "session") == [("session.sign_in_failed", "password"), ("session.sign_in_failed", "oidc")]
+    assert "nobody" not in str(list(AuditEvent.objects.values()))

@@ -15,7 +15,8 @@ from django.http import HttpRequest
 from qrcode.image.svg import SvgPathFillImage
 
 from governance.access import vault
-from governance.access.accounts import record_for, user_with
+from governance.access.accounts import record_for
+from governance.console.accounts.failures import record_failed_sign_in
 from governance.console.session import came_through_provider
 from governance.models import User
 
@@ -37,8 +38,7 @@ class AccountAdapter(DefaultAccountAdapter):
             record_for(user, "session.signed_out")
 
     def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
-        if user := user_with(credentials.get("email", "")):
-            record_for(user, "session.sign_in_failed", reason="password")
+        record_failed_sign_in(credentials.get("email", ""), "password")
 
     def is_reauthentication_required(self, *, app: str, **options: Any) -> bool:
         """Not of someone who has only just signed in, or who has nothing here to be asked for."""
