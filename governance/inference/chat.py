@@ -71,10 +71,10 @@ def configured_chat() -> ChatModel | None:
 
 
 def _seconds() -> float:
-    value = os.environ.get("MEMORY_ADMIN_LLM_SECONDS", "").strip() or "120"
-    if not value.isdecimal() or not int(value):
-        raise Unavailable("MEMORY_ADMIN_LLM_SECONDS must be a whole number above zero.")
-    return int(value)
+    value = os.environ.get("MEMORY_ADMIN_LLM_TIMEOUT", "").strip() or "120"
+    if not value.replace(".", "", 1).isdecimal() or not float(value):
+        raise Unavailable("MEMORY_ADMIN_LLM_TIMEOUT must be a number of seconds above zero.")
+    return float(value)
 
 
 @cache

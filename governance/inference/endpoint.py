@@ -5,6 +5,7 @@ import json
 import threading
 import time
 from collections.abc import Callable
+from concurrent import futures
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -43,13 +44,13 @@ class Endpoint:
     timeout: float = 120.0  # for a whole call: every attempt, and the waits between them
     attempts: int = 3
     first_wait: float = 1.0
-    _resting_until: float = field(default=0.0, init=False)
+    _resting_until: float | None = field(default=None, init=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
 
     def post(self, path: str, body: dict[str, Any], read: Callable[[Any], Result]) -> Result:
         """What `read` makes of the reply's JSON. A reply on which it raises is asked for again."""
-        if time.monotonic() < self._resting_until:
-            raise Unavailable(f"The {self.label} has just timed out or asked for a pause, and is left to rest.")
         deadline = time.monotonic() + self.timeout
+        self._wake(deadline)
         attempt = 1
         while True:
             try:
@@ -57,10 +58,20 @@ class Endpoint:
             except PassingFailure as failure:
                 wait = self.first_wait * 2 ** (attempt - 1) if failure.retry_after is None else failure.retry_after
                 if attempt >= self.attempts or wait > min(LONGEST_WAIT_SECONDS, deadline - time.monotonic()):
-                    self._rest(failure.retry_after or 0)
+                    if failure.retry_after:
+                        self._rest(failure.retry_after)
                     raise Unavailable(f"The {self.label} {failure} (attempts: {attempt}).") from None
             time.sleep(wait)
             attempt += 1
+
+    def _wake(self, deadline: float) -> None:
+        """After a rest, one call finds out whether the server is back, while the others still fail at once."""
+        with self._lock:
+            if self._resting_until is None:
+                return
+            if time.monotonic() < self._resting_until:
+                raise Unavailable(f"The {self.label} has just timed out or asked for a pause, and is left to rest.")
+            self._resting_until = deadline
 
     def _rest(self, seconds: float) -> None:
         """Fail at once for a while, so that a server that hangs does not tie up one thread after another."""
@@ -68,17 +79,17 @@ class Endpoint:
 
     def _exchange_by(self, deadline: float, path: str, body: dict[str, Any]) -> tuple[httpx2.Response, bytes]:
         exchange = asyncio.run_coroutine_threadsafe(self._exchange(path, body), _loop())
-        try:
-            return exchange.result(deadline - time.monotonic())
-        except TimeoutError:
+        if not futures.wait([exchange], deadline - time.monotonic()).done:
+            exchange.cancel()
             self._rest(LONGEST_WAIT_SECONDS)
-            raise Unavailable(f"The {self.label} timed out after {self.timeout:g} seconds.") from None
+            raise Unavailable(f"The {self.label} timed out after {self.timeout:g} seconds.")
+        self._resting_until = None
+        try:
+            return exchange.result()
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
             raise Unavailable(f"The URL of the {self.label} is not a valid http or https URL.") from None
         except httpx2.RequestError as error:
             raise PassingFailure(f"could not be reached: {type(error).__name__}") from None
-        finally:
-            exchange.cancel()
 
     async def _exchange(self, path: str, body: dict[str, Any]) -> tuple[httpx2.Response, bytes]:
         content = bytearray()

@@ -1,4 +1,5 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pydantic import BaseModel
@@ -69,6 +70,15 @@ def test_a_silent_server_times_out_and_is_left_to_rest_and_then_asked_again():
         assert len(server.requests) == 1
         time.sleep(0.5)
         assert server.chat.complete("", "Hi") == "Hello"
+
+
+def test_after_a_rest_only_one_call_waits_to_see_whether_the_server_is_back():
+    with stand_in(Reply(delay=5), timeout=0.5) as server, ThreadPoolExecutor(4) as threads:
+        with pytest.raises(Unavailable):
+            server.chat.complete("", "Hi")
+        time.sleep(0.5)
+        calls = [threads.submit(server.chat.complete, "", "Hi") for _ in range(4)]
+        assert sum("left to rest" in str(call.exception()) for call in calls) == 3
 
 
 @pytest.mark.parametrize("part", ["headers", "body"])
