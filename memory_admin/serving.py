@@ -13,7 +13,7 @@ from governance.errors import Unavailable
 from memory_admin.startup import open_database, warm_up
 from memory_admin.supervisor import become_supervisor, stop_with_supervisor
 
-_WEB_THREADS = 8
+_MOST_THREADS = 128  # started as needed; more than lifecycle.turns lets long requests take
 _MOST_CONNECTIONS = 1024
 
 
@@ -72,7 +72,7 @@ def run_web(host: str, port: int, processes: int) -> None:
         http=HTTPModes.http1,
         websockets=False,
         workers=processes,
-        blocking_threads=_WEB_THREADS,
+        blocking_threads=_MOST_THREADS,
         backpressure=_MOST_CONNECTIONS,
         respawn_failed_workers=True,
         workers_kill_timeout=5,

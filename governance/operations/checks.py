@@ -1,11 +1,11 @@
 """What an installation depends on. Each check returns what it found, or raises Unavailable with the fix."""
 
-import errno
 import shutil
 import stat
 from collections.abc import Callable
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -17,11 +17,12 @@ from governance.audit.keys import check_keys
 from governance.errors import Unavailable
 from governance.inference.names import DEFAULT_MODEL
 from governance.models import AuditEvent, Tenant
+from governance.operations.logs import error_code
 from governance.storage.servers import unpooled_connection
 from memory_admin.home import folder, home
 
-_LEAST_FREE_BYTES = 500 * 2**20
-_POSTGRESQL_DISK_FULL = "53100"
+_FREE_BYTES_TO_WRITE, _FREE_BYTES_ADVISED = 2**20, 500 * 2**20
+_DISK_FULL = ("ENOSPC", "SQLITE_FULL", "53100")  # the last is PostgreSQL's
 
 
 def database() -> str:
@@ -36,13 +37,7 @@ def database() -> str:
 
 def describe_outage(error: BaseException) -> str:
     """For a caller whose request met an error of the database or the disk."""
-    cause = error.__cause__ or error
-    is_full = (
-        getattr(cause, "errno", None) == errno.ENOSPC
-        or getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
-        or getattr(cause, "sqlstate", None) == _POSTGRESQL_DISK_FULL
-    )
-    what = "The server's disk is full" if is_full else "The database is unavailable"
+    what = "The server's disk is full" if error_code(error) in _DISK_FULL else "The database is unavailable"
     return f"{what}. The request was carried out whole or not at all; try again."
 
 
@@ -80,10 +75,10 @@ def _keys() -> str:
     return "they match the database"
 
 
-def _disk() -> str:
+def _disk(least: int) -> str:
     free = shutil.disk_usage(home()).free
-    if free < _LEAST_FREE_BYTES:
-        raise Unavailable(f"Only {free // 2**20} MB are free under {home()}. Make room before writes start to fail.")
+    if free < least:
+        raise Unavailable(f"Only {free // 2**20} MB are free under {home()}. Writes need room.")
     return f"{free // 2**30} GB free under {home()}"
 
 
@@ -112,11 +107,15 @@ def _worker() -> str:
 
 Check = Callable[[], str]
 
-FOR_WRITES: dict[str, Check] = {"database": database, "embedder": embedder}
+FOR_WRITES: dict[str, Check] = {
+    "database": database,
+    "embedder": embedder,
+    "disk": partial(_disk, _FREE_BYTES_TO_WRITE),
+}
 FOR_READINESS: dict[str, Check] = FOR_WRITES | {"broker": broker}
 ALL: dict[str, Check] = FOR_READINESS | {
     "keys": _keys,
-    "disk": _disk,
+    "disk": partial(_disk, _FREE_BYTES_ADVISED),
     "judge": _judge,
     "chat model": _chat_model,
     "worker": _worker,

@@ -17,7 +17,7 @@ _SQLITE_PRAGMAS = (
     "temp_store=MEMORY",
     "cache_size=-16000",
 )
-_MOST_CONNECTIONS = 16  # for each process: a web process has 8 threads, and a worker's job may take 2
+_MOST_CONNECTIONS = 16  # for each process; further threads queue for one
 _WAIT_SECONDS = 5
 _URL_FORMS = "postgres://USER:PASSWORD@HOST:5432/DATABASE or oracle://USER:PASSWORD@HOST:1521/SERVICE"
 
