@@ -1,7 +1,7 @@
 import pytest
 
 from tests.cast import CARD, POISON
-from tests.client.helpers import DINNER, SUSHI, texts
+from tests.client.helpers import DINNER, SUSHI, run_async, texts
 from tests.server import wait_until
 
 
@@ -182,3 +182,50 @@ def test_a_keys_grants_bind(mem0_library, served, narrow_key, add, user, errors)
     assert listed(narrow, {"agent_id": user}) == []
     with pytest.raises(ValueError, match="not valid"):
         mem0_library.MemoryClient(api_key="wrong", host=served.url)
+
+
+def test_the_async_client_makes_every_call_that_is_served(mem0_library, served, narrow_key):
+    async def use():
+        ours = {"user_id": "narrow"}
+        async with mem0_library.AsyncMemoryClient(api_key=narrow_key, host=served.url) as mem0:
+            said = [{"role": "user", "content": f"I own a {thing}"} for thing in ("kayak", "cello", "tent", "loom")]
+            kayak, cello, tent, _ = (each["id"] for each in (await mem0.add(said, infer=False, **ours))["results"])
+            await mem0.update(kayak, text="I own a canoe")
+            await mem0.batch_update([{"memory_id": cello, "metadata": {"room": "attic"}}])
+            assert (await mem0.get(cello))["metadata"] == {"room": "attic"}
+            assert (await mem0.search("canoe", filters=ours))["results"][0]["id"] == kayak
+            assert len(await mem0.history(kayak)) == 2
+            await mem0.feedback(kayak, "NEGATIVE")
+            await mem0.delete(kayak, delete_linked=True)
+            await mem0.batch_delete([{"memory_id": tent}])
+            assert (await mem0.delete_all(filters=ours | {"memory_ids": [cello]}))["count"] == 1
+            assert [entity["name"] for entity in (await mem0.users())["results"]] == ["narrow"]
+            await mem0.reset()
+            return await mem0.get_all(filters=ours, page=1, page_size=5)
+
+    assert run_async(use()) == {"count": 0, "next": None, "previous": None, "results": []}
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    {
+        "create_memory_export": ["{}"],
+        "get_memory_export": [],
+        "get_summary": [],
+        "get_profile": ["ana"],
+        "generate_profile": ["ana"],
+        "get_profile_settings": [],
+        "update_profile_settings": [True],
+        "sample_profiles": [],
+        "get_profile_job": ["1"],
+        "get_project": [],
+        "update_project": [None, "Be brief."],
+        "get_webhooks": ["acme"],
+        "create_webhook": ["http://127.0.0.1/", "name", "acme", []],
+        "update_webhook": [1],
+        "delete_webhook": [1],
+    }.items(),
+)
+def test_a_call_that_is_not_served_says_so(mem0, errors, name, arguments):
+    with pytest.raises(errors.MemoryError, match=r"not served here|no such route|not allowed"):
+        getattr(mem0, name)(*arguments)

@@ -4,6 +4,7 @@ An event's id is that of a retain job or, for work that was done at once, the ke
 """
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from uuid import UUID, uuid4
 
 from django.db import transaction
@@ -21,12 +22,14 @@ from governance.formation.retain.accepting import KIND
 from governance.formation.write import write_memories
 from governance.inputs import parse
 from governance.lifecycle.jobs import visible_jobs
+from governance.lifecycle.turns import long_turn
 from governance.lifecycle.worker import finish
 from governance.models import Job, JobState, Memory, WriteReceipt
 from governance.recall.browse import record_view
 
 # Mem0's client has no call to poll with, so the outcome is worth a short wait.
 _WAIT_SECONDS = 5
+_SHORT_ADD = 10  # messages
 _STATUSES: dict[str, str] = {
     JobState.QUEUED: "PENDING",
     JobState.RUNNING: "RUNNING",
@@ -63,7 +66,8 @@ def _store_as_given(principal: Principal, addition: Addition, said: list[Said], 
     shared = shared | {"observed_at": addition.timestamp, "episode": addition.owners().get("run_id")}
     writes = [parse(Write, shared | {"text": each.content, "source": each.role, "speaker": each.name}) for each in said]
     event_id = uuid4()
-    written = write_memories(principal, writes, idempotency_key=str(event_id))
+    with long_turn(principal) if len(writes) > _SHORT_ADD else nullcontext():
+        written = write_memories(principal, writes, idempotency_key=str(event_id))
     return _event(event_id, [as_result(each.memory, created=each.created) for each in written])
 
 

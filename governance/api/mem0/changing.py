@@ -1,9 +1,11 @@
 """Mem0's update, delete and feedback."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 
 from governance.access import gate
 from governance.access.principals import Can, Principal
@@ -11,16 +13,17 @@ from governance.api.mem0.filters import read_filter
 from governance.api.mem0.inputs import Edit, Rating
 from governance.api.mem0.mapping import OWNERS, Json, as_mem0, outcome_of
 from governance.api.mem0.reading import current_version, matches
-from governance.errors import Invalid
+from governance.errors import Conflict, Invalid, NotFound
 from governance.evaluation.feedback import FeedbackInput, give_feedback
 from governance.formation.forgetting import forget
 from governance.formation.inputs import FactInput, Write
 from governance.formation.write import write_memories
 from governance.inputs import parse
-from governance.models import Memory, Outcome, Recall
+from governance.models import ONCE_TRUE, Memory, Outcome, Recall
 from governance.recall.answers import record_answer
 
 _OUTCOMES = {"POSITIVE": Outcome.HELPFUL, "NEGATIVE": Outcome.IRRELEVANT, "VERY_NEGATIVE": Outcome.HARMFUL}
+_DELETE_ROUNDS = 5
 _KEPT_BY_AN_EDIT = ("text", "type", "source", "tags", "metadata", "importance", "observed_at", "valid_from")
 
 
@@ -44,7 +47,7 @@ def _edited(memory: Memory, edit: Edit) -> Write:
 @transaction.atomic
 def delete(principal: Principal, lineages: Sequence[UUID]) -> None:
     for memory in [current_version(principal, lineage) for lineage in lineages]:
-        forget(principal, memory.id)
+        forget(principal, memory.id, ended_too=True)
 
 
 def delete_matching(principal: Principal, given: Json) -> int:
@@ -53,12 +56,18 @@ def delete_matching(principal: Principal, given: Json) -> int:
     wanted = read_filter(principal, given)
     if wanted.owners is None:
         raise Invalid(f"A delete must name whose memories it means, by one of {', '.join(OWNERS)}; * is not enough.")
-    found = matches(principal, wanted)
-    for scope in set(found.values()):
-        principal.require_write(scope)
-    for memory_id in found:
-        forget(principal, memory_id)
-    return len(found)
+    count = 0
+    for _ in range(_DELETE_ROUNDS):
+        found = matches(principal, wanted, Q(status__in=ONCE_TRUE))
+        if not found:
+            return count
+        for scope in set(found.values()):
+            principal.require_write(scope)
+        for memory_id in found:
+            with suppress(Conflict, NotFound):  # merged or edited meanwhile: the next round finds what took its place
+                forget(principal, memory_id, ended_too=True)
+                count += 1
+    raise Conflict(f"Deleted {count} memories, but others that match keep being written. Try again.")
 
 
 @transaction.atomic

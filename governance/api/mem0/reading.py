@@ -43,11 +43,12 @@ def current_version(principal: Principal, lineage: UUID) -> Memory:
     return memory
 
 
-def matches(principal: Principal, wanted: Filter, *, expired_too: bool = False) -> dict[UUID, str]:
+def _in_force() -> Q:
+    return Q(status=Status.ACTIVE) & (Q(valid_to=None) | Q(valid_to__gt=timezone.now()))
+
+
+def matches(principal: Principal, wanted: Filter, state: Q) -> dict[UUID, str]:
     """The id and scope of every match, newest first."""
-    state = Q(status=Status.ACTIVE) & (Q(valid_to=None) | Q(valid_to__gt=timezone.now()))
-    if expired_too:
-        state = Q(status__in=(Status.ACTIVE, Status.EXPIRED))
     memories = gate.memories(principal).filter(state, wanted.owners or Q()).order_by("-id")
     found = {}
     for *values, scope in memories.values_list(*_FILTERED_COLUMNS, "scope__name").iterator():
@@ -67,7 +68,8 @@ def _filter_of(principal: Principal, selection: Selection) -> Filter:
 
 def page_of(principal: Principal, selection: Selection, paging: PageNumber) -> tuple[int, list[Json]]:
     """How many memories match, and one page of them."""
-    ids = list(matches(principal, _filter_of(principal, selection), expired_too=selection.show_expired))
+    state = Q(status__in=(Status.ACTIVE, Status.EXPIRED)) if selection.show_expired else _in_force()
+    ids = list(matches(principal, _filter_of(principal, selection), state))
     start = (paging.page - 1) * paging.page_size
     page = _with_names(gate.memories(principal)).filter(id__in=ids[start : start + paging.page_size]).order_by("-id")
     return len(ids), [as_mem0(memory) for memory in show(principal, list(page))]
@@ -78,7 +80,7 @@ def search(principal: Principal, question: Question) -> list[Json]:
     if question.show_expired:
         raise Invalid("show_expired: expired memories can be listed with get_all, but not searched")
     wanted = _filter_of(principal, question)
-    allowed = None if wanted.whole_scope else matches(principal, wanted)
+    allowed = None if wanted.whole_scope else matches(principal, wanted, _in_force())
     scopes = [wanted.whole_scope] if allowed is None else sorted(set(allowed.values()))
     depth = question.top_k if allowed is None else _SEARCH_DEPTH
     started = begin(principal, RecallRequest.model_construct(query=question.query, scopes=scopes, k=depth))
@@ -127,8 +129,8 @@ def _event(version: Memory, name: str, row: Any) -> Json:
 
 
 def entities(principal: Principal) -> list[Json]:
-    """The users, agents, runs and apps that have a scope with an active memory in it."""
-    active = gate.memories(principal).filter(status=Status.ACTIVE)
+    """The users, agents, runs and apps whose scope has a memory. Expired ones count, so `reset` finds them."""
+    kept = gate.memories(principal).filter(status__in=ONCE_TRUE)
     return [
         {
             "id": scope.id,
@@ -138,6 +140,6 @@ def entities(principal: Principal) -> list[Json]:
             "created_at": scope.created_at,
             "updated_at": scope.created_at,
         }
-        for scope in gate.scopes(principal).filter(Exists(active.filter(scope=OuterRef("id")))).order_by("name")
+        for scope in gate.scopes(principal).filter(Exists(kept.filter(scope=OuterRef("id")))).order_by("name")
         if (owner := owner_of(scope.name))
     ]

@@ -16,6 +16,7 @@ from governance.api.problems import problem_for
 from governance.api.routing import Bearer, Request, Router
 from governance.errors import NotFound
 from governance.inputs import parse
+from governance.lifecycle.turns import long_turn
 from governance.models import HELD
 from governance.recall.browse import show
 
@@ -99,19 +100,22 @@ def delete_user(request: Request, kind: Literal["user", "agent", "run", "app"], 
 
 @router.put("/v1/batch/")
 def batch_update(request: Request, body: inputs.Batch) -> Json:
-    results = changing.update(request.auth, [(item.memory_id, item) for item in body.memories])
+    with long_turn(request.auth):
+        results = changing.update(request.auth, [(item.memory_id, item) for item in body.memories])
     held = sum(result["status"] in HELD for result in results)
     return {"message": f"Updated {len(results) - held} memories; {held} held for review.", "results": results}
 
 
 @router.delete("/v1/batch/")
 def batch_delete(request: Request, body: inputs.Batch) -> Json:
-    changing.delete(request.auth, [item.memory_id for item in body.memories])
+    with long_turn(request.auth):
+        changing.delete(request.auth, [item.memory_id for item in body.memories])
     return {"message": f"Deleted {len(body.memories)} memories."}
 
 
 def _delete_matching(principal: Principal, given: Json) -> Json:
-    count = changing.delete_matching(principal, given)
+    with long_turn(principal):
+        count = changing.delete_matching(principal, given)
     return {"message": f"Deleted {count} memories.", "count": count, "event_id": adding.finished_event(principal)}
 
 
