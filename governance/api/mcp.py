@@ -2,19 +2,18 @@
 
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 from uuid import UUID
 
 from asgiref.sync import async_to_sync, sync_to_async
 from django.conf import settings
 from django.http import HttpResponse
-from django.http.request import validate_host
+from django.http.request import split_domain_port, validate_host
 from django.views.decorators.csrf import csrf_exempt
 
 from governance import limits
 from governance.access.refusals import record_refusal
 from governance.api.problems import problem_for
-from governance.api.routes import memories, recall
+from governance.api.routes import memories, recall, status
 from governance.api.routing import Bearer, Request, json_response
 from governance.errors import Forbidden, Refusal
 from governance.evaluation.feedback import FeedbackInput
@@ -37,7 +36,11 @@ def mcp(request: Request) -> HttpResponse:
 def _refuse_foreign_origin(request: Request) -> None:
     """The protocol requires this, against DNS rebinding."""
     origin = request.headers.get("Origin")
-    if origin and not validate_host(urlsplit(origin).hostname or "", filter(None, settings.ALLOWED_HOSTS)):
+    if not origin:
+        return
+    domain, _ = split_domain_port(origin.partition("://")[2])
+    # A server that answers to any name has not thereby trusted every page.
+    if not validate_host(domain, [host for host in settings.ALLOWED_HOSTS if host and host != "*"]):
         raise Forbidden("Pages from another origin may not call /mcp.")
 
 
@@ -49,7 +52,7 @@ async def _exchange(request: Request, body: bytes) -> HttpResponse:
 
     from memory_admin.client.mcp import build_server
 
-    server = build_server(partial(_post, request), sync_to_async)
+    server = build_server(partial(_post, request), partial(status.get_caller, request), sync_to_async)
     sessions = StreamableHTTPSessionManager(
         server, json_response=True, stateless=True, max_request_body_size=limits.BODY_BYTES
     )

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from memory_admin.client import shapes
 from memory_admin.client.errors import MemoryAdminError, Refused, Unavailable
 from memory_admin.client.rest import Client, logger, scope_list
-from memory_admin.client.tools import TOOLS, Json, Tool, find_tool, forget_target
-from memory_admin.client.turns import MAX_QUERY_LENGTH
+from memory_admin.client.tools import TOOLS, Json, Tool, find_tool, for_the_model, forget_target
+from memory_admin.client.turns import MAX_QUERY_LENGTH, ChatMessage, text_of
 
 # A stalled worker must not make each turn slower than the last.
 JOBS_FOLLOWED = 3
+MOST_UNSENT_MESSAGES = 200
 
 
 def log_failure(error: MemoryAdminError) -> None:
@@ -48,13 +49,14 @@ class Driver:
         self.on_error = on_error
         self.on_held = on_held
         self._unfinished_jobs: list[str] = []
+        self._unsent: list[ChatMessage] = []
 
     def recall(self, query: str) -> str:
         """The card to put in the prompt, or "" when there is nothing to say."""
         if not query.strip():
             return ""
         with self._surviving_failure():
-            query = query[-MAX_QUERY_LENGTH:]
+            query = text_of(query)[-MAX_QUERY_LENGTH:]
             return self.client.recall(query, self.scopes, token_budget=self.token_budget, actor=self.actor)["card"]
         return ""
 
@@ -66,16 +68,16 @@ class Driver:
             )["card"]
         return ""
 
-    def retain(self, messages: Sequence[shapes.Message], *, wait: bool = False) -> shapes.Job | None:
+    def retain(self, messages: Sequence[ChatMessage], *, wait: bool = False) -> shapes.Job | None:
         """Learn from the turn's new messages. Gives the job, or None if nothing was accepted.
 
         Learning ends after this returns, unless `wait` is true, so what it held is reported by a later call.
         """
-        if not messages:
+        if not messages and not self._unsent:
             return None
         job = None
         with self._surviving_failure():
-            job = self.client.retain(messages, self.scopes[0], self.episode, wait=wait, actor=self.actor)
+            job = self._send(messages, wait=wait)
             earlier, self._unfinished_jobs = self._unfinished_jobs[:JOBS_FOLLOWED], []
             self._follow(job)
             for job_id in earlier:
@@ -90,10 +92,19 @@ class Driver:
     def call_tool(self, name: str, arguments: Json | str) -> str:
         """Run a model's tool call. The answer, or the failure, is JSON text for the model to read."""
         try:
-            return json.dumps(self._run_tool(find_tool(name), _parse_arguments(arguments)), ensure_ascii=False)
+            return for_the_model(self._run_tool(find_tool(name), _parse_arguments(arguments)))
         except MemoryAdminError as error:
             self.on_error(error)
             return json.dumps({"error": str(error)})
+
+    def _send(self, new: Sequence[ChatMessage], *, wait: bool) -> shapes.Job:
+        """What an outage missed goes first. If it did arrive after all, the server knows it for a copy."""
+        messages, self._unsent = [*self._unsent, *new], []
+        try:
+            return self.client.retain(messages, self.scopes[0], self.episode, wait=wait, actor=self.actor)
+        except Unavailable:
+            self._unsent = messages[-MOST_UNSENT_MESSAGES:]
+            raise
 
     def _run_tool(self, tool: Tool, arguments: Json) -> Json:
         # The key may serve a whole fleet, so an id alone must not reach another user's memory.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -10,10 +11,11 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from memory_admin.client import shapes
 from memory_admin.client.asynchronous import awaitable
 from memory_admin.client.errors import MemoryAdminError
 from memory_admin.client.rest import Client
-from memory_admin.client.tools import TOOLS, Json, Post, Tool, find_tool
+from memory_admin.client.tools import TOOLS, Post, Tool, find_tool, for_the_model
 
 VERSION = version("memory-admin")
 INSTRUCTIONS = (
@@ -23,18 +25,23 @@ INSTRUCTIONS = (
 )
 
 
-def build_server(post: Post, off_loop: Callable[..., Callable[..., Awaitable[Json]]] = awaitable) -> Server:
+def build_server(
+    post: Post, me: Callable[[], shapes.Identity], off_loop: Callable[..., Callable[..., Awaitable[Any]]] = awaitable
+) -> Server:
     """`off_loop` turns a blocking function into one to await, and so decides which thread `post` runs in."""
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS.values()])
+        identity = None
+        with suppress(MemoryAdminError):  # clients list once, so an outage now must not cost them the tools
+            identity = await off_loop(me)()
+        return types.ListToolsResult(tools=[_describe(tool, identity) for tool in TOOLS.values()])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             answer = await off_loop(find_tool(params.name).run)(post, params.arguments or {})
         except MemoryAdminError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
-        text = json.dumps(answer, ensure_ascii=False)
+        text = for_the_model(answer)
         return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=answer)
 
     return Server(
@@ -48,7 +55,7 @@ def run_stdio() -> None:
         client = Client()
     except MemoryAdminError as error:
         raise SystemExit(f"Error: {error}") from None
-    anyio.run(_serve_stdio, build_server(client.post))
+    anyio.run(_serve_stdio, build_server(client.post, client.with_limits(timeout=2, retries=0).me))
 
 
 async def _serve_stdio(server: Server) -> None:
@@ -56,8 +63,13 @@ async def _serve_stdio(server: Server) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _describe(tool: Tool) -> types.Tool:
+def _describe(tool: Tool, identity: shapes.Identity | None) -> types.Tool:
+    """The model must name scopes, so it is told which the key may use."""
+    description = tool.description
+    if identity and {"scope", "scopes"} & set(tool.fields):
+        granted = identity["read"] if tool.read_only else identity["write"]
+        description += f" Scopes granted, where * stands for any id: {json.dumps(granted, ensure_ascii=False)}."
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only, destructive_hint=tool.name == "forget", open_world_hint=False
     )
-    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
+    return types.Tool(name=tool.name, description=description, input_schema=tool.schema, annotations=hints)

@@ -14,10 +14,13 @@ import urllib3
 
 from memory_admin.client import shapes
 from memory_admin.client.errors import MemoryAdminError, Refused, Unavailable
+from memory_admin.client.turns import ChatMessage, as_message
 
 logger = logging.getLogger("memory_admin.client")
 
+API_ROOT = "/api/v1"
 PAGE_SIZE = 200
+_WRONG_ADDRESS = "Check the URL, which must be the server's root, and any proxy."
 
 
 class Client:
@@ -26,7 +29,7 @@ class Client:
     def __init__(
         self, url: str | None = None, key: str | None = None, *, timeout: float = 30, retries: int = 2
     ) -> None:
-        self.url = _setting(url, "MEMORY_ADMIN_URL").rstrip("/")
+        self.url = _setting(url, "MEMORY_ADMIN_URL").rstrip("/").removesuffix(API_ROOT)
         if not self.url.startswith(("http://", "https://")):
             raise MemoryAdminError("The server's URL must start with http:// or https://.")
         key = _setting(key, "MEMORY_ADMIN_KEY")
@@ -67,10 +70,11 @@ class Client:
         return memories
 
     def retain(
-        self, messages: Sequence[shapes.Message], scope: str, episode: str, **options: Unpack[shapes.RetainOptions]
+        self, messages: Sequence[ChatMessage], scope: str, episode: str, **options: Unpack[shapes.RetainOptions]
     ) -> shapes.Job:
         """Learn from a conversation, in the background unless `wait` is true."""
-        return self.post("/retain", {"messages": list(messages), "scope": scope, "episode": episode, **options})
+        plain = [as_message(message) for message in messages]
+        return self.post("/retain", {"messages": plain, "scope": scope, "episode": episode, **options})
 
     def job(self, job_id: str) -> shapes.Job:
         return self.request("GET", f"/jobs/{quote(job_id, safe='')}")
@@ -121,7 +125,7 @@ class Client:
         try:
             response = self._pool.request(
                 method,
-                f"{self.url}/api/v1{path}",
+                f"{self.url}{API_ROOT}{path}",
                 body=None if body is None else _encode(body),
                 headers={**self._headers, "Idempotency-Key": str(uuid.uuid4())},
                 timeout=urllib3.Timeout(total=self.timeout),
@@ -129,7 +133,7 @@ class Client:
                 redirect=False,
             )
         except urllib3.exceptions.HTTPError as error:
-            raise Unavailable(f"No answer from {self.url}: {getattr(error, 'reason', error)}") from error
+            raise Unavailable(f"No answer from {self.url}: {_cause_of(error)}") from error
         return read_answer(response.status, response.data)
 
     def _pages(self, path: str, filters: Mapping[str, Any]) -> Iterator[Any]:
@@ -151,7 +155,7 @@ def read_answer(status: int, body: bytes) -> Any:
     if status < 300 and isinstance(answer, dict):
         return answer
     detail = answer.get("detail") if isinstance(answer, dict) else None
-    detail = detail or f"The answer (HTTP {status}) is not from Memory Admin's API. Check the URL and any proxy."
+    detail = detail or f"The answer (HTTP {status}) is not from Memory Admin's API. {_WRONG_ADDRESS}"
     if 400 <= status < 500 and status != 429:
         raise Refused(detail, status)
     raise Unavailable(detail)
@@ -169,6 +173,13 @@ def scope_list(scopes: str | Sequence[str]) -> list[str]:
     return [scopes] if isinstance(scopes, str) else list(scopes)
 
 
+def _cause_of(error: Exception) -> str:
+    reason = getattr(error, "reason", error)
+    if isinstance(reason, urllib3.exceptions.NewConnectionError):
+        return f"{reason.__cause__}. Check that the server is running, and at this address."
+    return str(reason)
+
+
 def _setting(given: str | None, variable: str) -> str:
     value = os.environ.get(variable, "") if given is None else given
     if not value.strip():
@@ -178,14 +189,18 @@ def _setting(given: str | None, variable: str) -> str:
 
 def _encode(body: Mapping[str, Any]) -> bytes:
     fields = {name: value for name, value in body.items() if value is not None}
-    return json.dumps(fields, default=_time_as_text, allow_nan=False).encode()
+    try:
+        return json.dumps(fields, default=_as_text, allow_nan=False).encode()
+    except (TypeError, ValueError) as error:
+        raise Refused(f"The request cannot be sent as JSON: {error}.", 422) from None
 
 
-def _time_as_text(value: object) -> str:
-    if not isinstance(value, datetime):
-        raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")
-    # A naive time is this machine's local time, which the server cannot know.
-    return value.astimezone().isoformat()
+def _as_text(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.astimezone().isoformat()  # a naive time is this machine's local time, which the server cannot know
+    if isinstance(value, uuid.UUID):
+        return str(value)
+    raise TypeError(f"it holds a {type(value).__name__}")
 
 
 def _warn_unless_active(memory: shapes.Memory) -> None:

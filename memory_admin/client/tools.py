@@ -3,6 +3,7 @@
 The schemas guide the model. The server does the checking, as it does for any other request.
 """
 
+import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self, get_args
@@ -14,6 +15,8 @@ from memory_admin.client.rest import memory_path
 Json = dict[str, Any]
 Post = Callable[[str, Json], Any]
 """Sends a body to a path of the REST API, over HTTP or inside the server's own process."""
+
+_SHOWN_OF_A_HIT = ("id", "text", "scope", "type", "source", "status", "tags", "metadata", "conflicts_with")
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,13 @@ def forget_target(arguments: Json) -> str:
         raise Refused("forget takes one field, memory_id.", 422)
     (memory_id,) = arguments.values()
     return memory_id
+
+
+def for_the_model(answer: Json) -> str:
+    """A tool's answer as text. Whole hits, with each signal's share, would cost several times the card's tokens."""
+    if "items" in answer:
+        answer = answer | {"items": [{name: hit[name] for name in _SHOWN_OF_A_HIT} for hit in answer["items"]]}
+    return json.dumps(answer, ensure_ascii=False)
 
 
 def _remember(post: Post, arguments: Json) -> Json:

@@ -1,8 +1,10 @@
 """Reading the latest turn out of a list of chat messages."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from memory_admin.client.errors import Refused
 from memory_admin.client.shapes import Message
 
 ChatMessage = Any
@@ -11,20 +13,35 @@ ChatMessage = Any
 TEXT_PARTS = ("text", "input_text", "output_text")
 MAX_QUERY_LENGTH = 32_000
 MAX_MESSAGE_LENGTH = 320_000
+# Pasted output may hold a NUL, and a text that was cut short may end in half an emoji. The server refuses both.
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def as_mapping(message: ChatMessage) -> Mapping[str, Any]:
     if isinstance(message, Mapping):
         return message
-    return {name: getattr(message, name, None) for name in ("role", "content", "type", "text")}
+    return {name: getattr(message, name, None) for name in ("role", "content", "name", "type", "text")}
 
 
 def text_of(content: Any) -> str:
     """The words in a message's content, without its images, tool calls and tool results."""
     if isinstance(content, list):
         parts = [part.get("text") for part in map(as_mapping, content) if part.get("type") in TEXT_PARTS]
-        return "\n".join(part for part in parts if isinstance(part, str))
-    return content if isinstance(content, str) else ""
+        content = "\n".join(part for part in parts if isinstance(part, str))
+    return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", content) if isinstance(content, str) else ""
+
+
+def as_message(message: ChatMessage) -> Message:
+    """A model SDK's message, as the API takes it."""
+    fields = as_mapping(message)
+    if not fields.get("role"):
+        raise Refused("messages: each must have a role and content.", 422)
+    plain = Message(role=fields["role"], content=text_of(fields.get("content")))
+    if fields.get("name"):
+        plain["name"] = fields["name"]
+    if fields.get("at"):
+        plain["at"] = fields["at"]
+    return plain
 
 
 def latest_prompt(messages: Iterable[ChatMessage]) -> str:

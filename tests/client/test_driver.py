@@ -63,6 +63,31 @@ def test_an_outage_is_reported_and_the_turn_goes_on(dead_url):
     assert [type(error) for error in errors] == [Unavailable] * 4
 
 
+@pytest.mark.parametrize("arrived", [False, True])
+def test_turns_that_an_outage_missed_go_with_the_next_and_are_kept_once(client, served, scope, dead_url, arrived):
+    driver = Driver(client, scope, timeout=60)
+    missed = [{"role": "user", "content": "I am allergic to peanuts."}]
+    if arrived:
+        client.retain(missed, scope, driver.episode)
+    driver.client.url = dead_url
+    assert driver.retain(missed) is None
+    driver.client.url = served.url
+    job = driver.retain([{"role": "user", "content": "I keep bees."}], wait=True)
+    served.wait_for_jobs()
+    assert job["total"] == (1 if arrived else 2)
+    assert len(texts(client, scope)) == 2
+
+
+def test_a_model_sdks_messages_are_retained_as_they_come(client, scope, driver):
+    messages = [
+        {"role": "user", "content": [{"type": "text", "text": "I am allergic to peanuts.\n\0 \ud83d"}]},
+        SimpleNamespace(role="assistant", content=None, tool_calls=[]),
+        {"role": "tool", "content": "ok", "tool_call_id": "1"},
+    ]
+    driver.retain(messages, wait=True)
+    assert "peanuts" in driver.recall("What am I allergic to? \ud83d")
+
+
 def test_what_a_turn_had_held_is_reported_on_the_next(client, served, scope):
     notices = []
     driver = Driver(client, scope, timeout=60, on_held=notices.append)
@@ -89,6 +114,9 @@ def test_a_model_cannot_leave_its_conversations_scopes(client, scope, driver):
     assert texts(client, theirs["scope"]) == [SUSHI]
 
 
-@pytest.mark.parametrize(("name", "arguments"), [("erase", "{}"), ("recall", "{"), ("recall", "[]"), ("forget", "")])
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [("erase", "{}"), ("recall", "{"), ("recall", "[]"), ("forget", ""), ("recall", '{"k": NaN}')],
+)
 def test_a_bad_tool_call_gets_an_error_to_read(driver, name, arguments):
     assert json.loads(driver.call_tool(name, arguments))["error"]

@@ -1,9 +1,14 @@
+import json
+
 import httpx2
 import pytest
+from mcp import Client as McpClient
 
 from governance.evaluation.feedback import FeedbackInput
 from governance.formation.inputs import Write
 from governance.recall.inputs import ContextRequest, RecallRequest
+from memory_admin.client import Client
+from memory_admin.client.mcp import build_server
 from memory_admin.client.tools import TOOLS
 from tests.cast import CARD, POISON
 from tests.client.helpers import DINNER, SUSHI, call_tool, over_http, run_async, texts
@@ -44,6 +49,49 @@ def test_every_tool_works_in_each_version_of_the_protocol(served, scope, options
             assert (await call("recall", query=DINNER, scopes=[scope]))["items"] == []
 
     run_async(use())
+
+
+def listed_tools(connection):
+    async def use():
+        async with connection as mcp:
+            return {tool.name: tool for tool in (await mcp.list_tools()).tools}
+
+    return run_async(use())
+
+
+def test_the_tools_say_which_scopes_are_granted_and_what_they_change(served, narrow_key):
+    tools = listed_tools(over_http(served.url, narrow_key))
+    assert {name for name in tools if "user:narrow" in tools[name].description} == {"remember", "recall", "context"}
+    assert {name for name in tools if tools[name].annotations.read_only_hint} == {"recall", "context"}
+    assert {name for name in tools if tools[name].annotations.destructive_hint} == {"forget"}
+
+
+def test_while_the_server_is_down_a_local_one_lists_its_tools_and_names_the_outage(dead_url):
+    client = Client(dead_url, "key", retries=0)
+    assert set(listed_tools(McpClient(build_server(client.post, client.me)))) == set(TOOLS)
+    result = call_tool(McpClient(build_server(client.post, client.me)), "context", scopes=["org"])
+    assert (result.is_error, "No answer" in result.content[0].text) == (True, True)
+
+
+def test_a_model_reads_short_hits_and_a_program_whole_ones(call, client, scope):
+    client.remember(SUSHI, scope)
+    result = call("recall", query=DINNER, scopes=[scope])
+    (short,), (whole,) = json.loads(result.content[0].text)["items"], result.structured_content["items"]
+    assert short["text"] == SUSHI
+    assert "evidence" in whole.keys() - short.keys()
+
+
+@pytest.mark.parametrize("version", ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])
+def test_a_plain_http_client_of_an_earlier_version_is_answered_in_it(served, version):
+    def send(method, **fields):
+        headers = {"Authorization": f"Bearer {served.keys['agent']}", "MCP-Protocol-Version": version}
+        return httpx2.post(f"{served.url}/mcp", json={"jsonrpc": "2.0", "method": method, **fields}, headers=headers)
+
+    hello = {"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    assert send("initialize", id=1, params=hello).json()["result"]["protocolVersion"] == version
+    noted = send("notifications/initialized")
+    assert (noted.status_code, noted.content) == (202, b"")
+    assert send("resources/list", id=2).json()["error"]["code"] == -32601
 
 
 def test_a_held_write_says_so_first(call, scope):
@@ -87,6 +135,7 @@ def test_the_endpoint_needs_a_key_and_its_own_origin(served):
 
     key = f"Bearer {served.keys['agent']}"
     assert status() == status(authorization="Bearer wrong") == 401
-    assert status(authorization=key, origin="https://elsewhere.example") == 403
+    for foreign in ("https://elsewhere.example", "null", "http://["):
+        assert status(authorization=key, origin=foreign) == 403
     assert status(authorization=key, origin=served.url) == 200
     assert status("GET", authorization=key) == 405

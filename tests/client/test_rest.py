@@ -84,6 +84,14 @@ def test_an_answer_from_something_else_is_named(stand_in):
         Client(url, "key").recall("text", "org")
 
 
+def test_a_newcomers_addresses_work_or_are_explained(served, dead_url):
+    assert Client(f"{served.url}/api/v1/", served.keys["agent"]).me()["role"] == "agent"
+    with pytest.raises(Refused, match="the server's root"):
+        Client(f"{served.url}/console", served.keys["agent"]).me()
+    with pytest.raises(Unavailable, match=r"refused\. Check that the server is running"):
+        Client(dead_url, "key", retries=0).me()
+
+
 def test_refusals_name_their_cause(served, narrow_key):
     with pytest.raises(Refused, match="user:other") as refusal:
         Client(served.url, narrow_key).recall(DINNER, "user:other")
