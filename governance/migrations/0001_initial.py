@@ -84,16 +84,22 @@ class Migration(migrations.Migration):
                 ("search", models.JSONField(default=dict)),
                 ("reason", models.TextField(blank=True)),
                 ("requested_by", models.CharField(max_length=48)),
+                ("decided_by", models.CharField(blank=True, max_length=48)),
                 (
                     "state",
                     models.CharField(
-                        choices=[("erasing", "Erasing"), ("scrubbing", "Scrubbing"), ("done", "Done")],
+                        choices=[
+                            ("proposed", "Proposed"),
+                            ("declined", "Declined"),
+                            ("erasing", "Erasing"),
+                            ("scrubbing", "Scrubbing"),
+                            ("done", "Done"),
+                        ],
                         default="erasing",
                         max_length=16,
                     ),
                 ),
                 ("counts", models.JSONField(default=dict)),
-                ("scrub_after", models.DateTimeField(null=True)),
             ],
             options={
                 "db_table": "ma_erasure",
@@ -252,6 +258,7 @@ class Migration(migrations.Migration):
                 ("deleted_at", models.DateTimeField(null=True)),
                 ("requires_totp", models.BooleanField(default=False)),
                 ("policy_version", models.PositiveIntegerField(default=1)),
+                ("redacted_through", models.PositiveIntegerField(default=1)),
                 ("embedding_model", models.CharField(max_length=200)),
                 ("lessons", models.PositiveBigIntegerField(default=0)),
             ],
@@ -998,6 +1005,7 @@ class Migration(migrations.Migration):
                 ("read", models.JSONField(default=list)),
                 ("write", models.JSONField(default=list)),
                 ("from_groups", models.BooleanField(default=False)),
+                ("groups_confirmed_at", models.DateTimeField(null=True)),
                 (
                     "user",
                     models.ForeignKey(
@@ -2431,7 +2439,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="erasure",
-            index=models.Index(fields=["state", "scrub_after"], name="ma_erasure_due"),
+            index=models.Index(fields=["state"], name="ma_erasure_due"),
         ),
         migrations.AddConstraint(
             model_name="episode",
