@@ -23,6 +23,8 @@ from training.ranking.fit import examples, fit
 
 Folds = list[tuple[Conversation, np.ndarray]]
 
+SMALL_SIZES = (3, 10, 40, 150)
+SMALL_SAMPLES = 5
 SIZES = (2_000, 5_000, 20_000, 50_000)
 TURNS_IN_AN_EPISODE = 22
 # Model-written, on subjects that the conversations do not touch.
@@ -41,6 +43,7 @@ Which printer takes A3 paper?|How do submarines control buoyancy?|What is a prim
 Who audits the pension fund?|How do I replace a fuse?|What language is spoken in Suriname?
 What is the shipping tariff for lithium batteries?|How do bees make wax?|Which compiler flags do we use?
 What is the wifi password?"""
+QUERIES = re.split(r"[|\n]", UNRELATED)
 
 
 def recalled(
@@ -87,14 +90,24 @@ def ablation(folds: Folds) -> None:
 
 
 def unrelated(folds: Folds) -> None:
-    queries = re.split(r"[|\n]", UNRELATED)
     scopes = [(index_of(map(entry_of, each.turns)), learned) for each, learned in folds]
     for threshold in (1.0, 1.2, 1.4):
-        counts = [len(recalled(index, query, learned, 10, threshold)) for index, learned in scopes for query in queries]
+        counts = [len(recalled(index, query, learned, 10, threshold)) for index, learned in scopes for query in QUERIES]
         print(
             f"threshold x{threshold}: {mean(map(bool, counts)):.1%} of {len(counts)} return anything, "
             f"{mean(counts):.2f} hits on average; recall@10 {mean(recalls(folds, threshold=threshold)):.3f}"
         )
+
+
+def small(folds: Folds) -> None:
+    """Scopes of a few turns drawn at random, where the threshold is looser."""
+    chance = random.Random(0)
+    for size in SMALL_SIZES:
+        noise = []
+        for conversation, learned in folds * SMALL_SAMPLES:
+            index = index_of(entry_of(turn._replace(episode="")) for turn in chance.sample(conversation.turns, size))
+            noise += [bool(recalled(index, query, learned)) for query in QUERIES]
+        print(f"{size} memories: {mean(noise):.1%} of {len(noise)} unrelated questions answered")
 
 
 def invented_turns(conversation: Conversation) -> Iterator[Turn]:
@@ -125,7 +138,7 @@ def growth(folds: Folds) -> None:
                 hits = recalled(index, question.text, learned)
                 seconds.append(time.thread_time() - began)
                 found.append(evidence_recall([hit.id for hit in hits], question.evidence))
-            noise += [bool(recalled(index, query, learned)) for query in re.split(r"[|\n]", UNRELATED)]
+            noise += [bool(recalled(index, query, learned)) for query in QUERIES]
         print(
             f"{size or 'about 550'} memories: recall@10 {mean(found):.3f}, {median(seconds) * 1000:.2f} ms, "
             f"{mean(noise):.1%} of unrelated questions answered"
@@ -153,7 +166,7 @@ def reranker(folds: Folds) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (quality, ablation, unrelated, growth, reranker)}
+    sections = {section.__name__: section for section in (quality, ablation, unrelated, small, growth, reranker)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default=DEFAULT_PATH)
     parser.add_argument("sections", nargs="*", default=["quality", "unrelated"], help=", ".join(sections))

@@ -8,7 +8,7 @@ from functools import cache
 from benchmarks.locomo import Turn
 from governance.inference.embedder import Vector, default_encoder
 from governance.language.entities import entities
-from governance.recall.ranking import Question, ask, embedding_text
+from governance.recall.ranking import Question, ask
 from governance.storage.index import CURRENT, Entry, ScopeIndex
 from governance.storage.terms import index_terms, quantise
 
@@ -41,4 +41,4 @@ def index_of(entries: Iterable[Entry]) -> ScopeIndex:
 
 
 def question_of(query: str) -> Question:
-    return ask(query, embedded(embedding_text(query)), now=NOW)
+    return ask(query, embedded(query), now=NOW)

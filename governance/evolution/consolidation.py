@@ -1,5 +1,6 @@
 """Comparing each new memory with its neighbours. The outcome is keep, merge, or a case."""
 
+import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -8,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from governance.access.principals import Principal, system
-from governance.errors import Conflict
+from governance.errors import Conflict, Unavailable
 from governance.evolution.candidates import Pair, pairs_for, texts
 from governance.evolution.dependents import raise_dependents
 from governance.evolution.merging import merge
@@ -19,6 +20,8 @@ from governance.lifecycle.cases import open_case
 from governance.lifecycle.jobs import AGAIN, Again
 from governance.models import LASTING, ONCE_TRUE, UNTRUSTED, Job, Memory, Queue, Scope, ScopeKind, Status, trust
 from governance.models.base import TenantId
+
+logger = logging.getLogger(__name__)
 
 _SLICE = 32
 _JUDGES = 2
@@ -58,11 +61,13 @@ def consolidate(job: Job) -> Again | None:
 
 
 def _judge_all(pairs: Sequence[Pair]) -> list[tuple[Pair, Verdict]]:
-    chat = configured_chat()
-    return [
-        (pair, judge_with_llm(chat, pair.older.text, pair.newer.text) if chat else judge(*texts(pair)))
-        for pair in pairs
-    ]
+    """One pair that a language model cannot answer for must not hold up all of a tenant's later memories."""
+    if chat := configured_chat():
+        try:
+            return [(pair, judge_with_llm(chat, pair.older.text, pair.newer.text)) for pair in pairs]
+        except Unavailable as error:
+            logger.warning("The local judge stood in for the language model. %s", error)
+    return [(pair, judge(*texts(pair))) for pair in pairs]
 
 
 def _act(principal: Principal, judged: Sequence[tuple[Pair, Verdict]]) -> None:

@@ -23,6 +23,7 @@ from governance.models import (
     ABSORBING,
     BLOCKED,
     ENDED,
+    ERASED_SCOPE,
     HELD,
     ONCE_TRUE,
     Embedding,
@@ -39,6 +40,8 @@ from governance.models import (
 )
 from governance.models.prepared import increment, insert, prepared
 from governance.storage.stores import store
+
+_WITHDRAWN = (Status.SUPPRESSED, Status.REJECTED, Status.FORGOTTEN, Status.ERASED)
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ def save(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
 
 def save_locked(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
     _check_edits(principal, drafts)
+    _check_sources(drafts)
     stored: dict[str, list[Memory]] = defaultdict(list)
     for memory in _same_as(list({draft.memory.identity for draft in drafts})):
         stored[memory.identity].append(memory)
@@ -130,6 +134,15 @@ def _check_edits(principal: Principal, drafts: Sequence[Draft]) -> None:
     for memory in states.locked(edited):
         if memory.status not in editable:
             raise Conflict(f"A memory that is {memory.status} cannot be edited.")
+
+
+def _check_sources(drafts: Sequence[Draft]) -> None:
+    """An erasure or an incident that came while the models ran has not seen what is derived here."""
+    ids = {link.memory_id for draft in drafts for link in draft.links if link.kind == LinkKind.DERIVED_FROM}
+    for source in states.locked(Memory.objects.filter(id__in=ids) if ids else ()):
+        status = Status.ERASED if source.scope.kind == ERASED_SCOPE else source.status
+        if status in _WITHDRAWN:
+            raise Conflict(f"Nothing can be derived from a memory that is {status}.")
 
 
 def _check_quota(principal: Principal, adding: int) -> None:

@@ -15,15 +15,28 @@ from governance.access.redacting import redact
 from governance.access.scopes import lock_scopes
 from governance.audit.record import event
 from governance.errors import Conflict
-from governance.lifecycle import cases, timeline
+from governance.lifecycle import cases, timeline, versions
 from governance.lifecycle.posts import post_changed
-from governance.models import ABSORBING, ENDED, HELD, ONCE_TRUE, Memory, Scope, Status, Tenant, Transition
+from governance.models import (
+    ABSORBING,
+    ENDED,
+    HELD,
+    LASTING,
+    ONCE_TRUE,
+    Memory,
+    Queue,
+    Scope,
+    Status,
+    Tenant,
+    Transition,
+    Verdict,
+)
 from governance.models.prepared import increment, insert, prepared, update
 
 _NEXT: dict[str, tuple[str, ...]] = {
     Status.ACTIVE: (*ENDED, Status.QUARANTINED, Status.SUPPRESSED, Status.REPLACED, Status.FORGOTTEN),
-    Status.SUPERSEDED: (*ONCE_TRUE, Status.SUPPRESSED),
-    Status.EXPIRED: (*ONCE_TRUE, Status.SUPPRESSED),
+    Status.SUPERSEDED: (*ONCE_TRUE, Status.SUPPRESSED, Status.FORGOTTEN),
+    Status.EXPIRED: (*ONCE_TRUE, Status.SUPPRESSED, Status.FORGOTTEN),
     Status.QUARANTINED: (Status.ACTIVE, Status.REJECTED, Status.SUPPRESSED, Status.REPLACED),
     Status.PENDING: (Status.ACTIVE, Status.REJECTED, Status.SUPPRESSED, Status.REPLACED),
 }
@@ -62,7 +75,9 @@ def change(principal: Principal, memories: Iterable[Memory], to: str, why: Why, 
             raise Conflict(f"A memory that is {memory.status} cannot become {to}.")
     for memory in changed:
         _step(principal, memory, to, why, fields)
-    _follow_up(principal, changed)
+    edits = [memory for memory in changed if memory.replaces_id and to in (Status.SUPPRESSED, Status.REJECTED)]
+    revived = [earlier for edit in edits for earlier in _roll_back(principal, edit, why)]
+    _follow_up(principal, changed + revived)
     return changed
 
 
@@ -115,11 +130,16 @@ def undo(principal: Principal, cause: UUID, why: Why) -> list[Memory]:
     changed = {}
     for step in steps:
         memory = memories[step.memory_id]
-        if memory.status == step.after or (memory.status in ONCE_TRUE and step.after in ONCE_TRUE):
+        if stands(step.after, memory.status):
             _take_back(principal, memory, step, why)
             changed[memory.id] = memory
     _follow_up(principal, list(changed.values()))
     return list(changed.values())
+
+
+def stands(left_as: str, status: str) -> bool:
+    """Whether nothing but time has moved a memory since a step left it so."""
+    return status == left_as or (status in ONCE_TRUE and left_as in ONCE_TRUE)
 
 
 @transaction.atomic
@@ -152,9 +172,26 @@ def status_by_dates(memory: Memory) -> str:
 
 def retire_earlier_versions(principal: Principal, memory: Memory, why: Why) -> None:
     """A lineage has one current version: an edit that comes into force replaces whichever that was."""
-    for earlier in locked(Memory.objects.filter(lineage=memory.lineage, status=Status.ACTIVE).exclude(id=memory.id)):
+    for earlier in locked(versions.others_in_force(memory)):
         _step(principal, earlier, Status.REPLACED, why, {"superseded_by_id": memory.id})
         _follow_up(principal, [earlier])
+
+
+def _roll_back(principal: Principal, edit: Memory, why: Why) -> list[Memory]:
+    """A planted edit must not cost the wording that it replaced. One that is merely stale leaves a staler one alone."""
+    by_incident = edit.incident_members.filter(incident_id=why.cause).exists()
+    is_planted = by_incident or edit.verdict == Verdict.HARMFUL
+    earlier = versions.displaced_by(edit) if is_planted and not versions.others_in_force(edit) else None
+    if earlier is None:
+        return []
+    (earlier,) = locked([earlier])
+    to = Status.ACTIVE if by_incident or versions.is_beyond_suspicion(earlier, edit) else Status.QUARANTINED
+    fields = {"superseded_by_id": None, "consolidated": earlier.type not in LASTING}
+    _step(principal, earlier, to, Why("edit_withdrawn", cause=why.cause), fields)
+    if to == Status.QUARANTINED:
+        finding = {"rule": "earlier_wording", "like": str(edit.id)}
+        cases.open_case(principal, Queue.POISON, [earlier], [finding], about=edit.id)
+    return [earlier]
 
 
 @prepared
@@ -168,7 +205,10 @@ def _take_back(principal: Principal, memory: Memory, step: Transition, why: Why)
     fields = {name: _field(name).to_python(value) for name, value in step.previous.items()}
     step.undone = True
     update([step], ["undone"])
-    _step(principal, memory, step.before, why, fields, taking_back=True)
+    to = step.before
+    if to in ONCE_TRUE and memory.status not in ONCE_TRUE and (later := versions.later_in_use(memory)):
+        to, fields = Status.REPLACED, fields | {"superseded_by_id": later.id}
+    _step(principal, memory, to, why, fields, taking_back=True)
 
 
 def _step(
@@ -181,13 +221,15 @@ def _step(
     memory.valid_to = min(filter(None, (memory.expires_at, memory.facts_end_at)), default=None)
     memory.status = status_by_dates(memory) if to in ONCE_TRUE else to
     memory.released |= to in ONCE_TRUE
-    if to in ONCE_TRUE and before not in ONCE_TRUE and memory.replaces_id:
+    if to in ONCE_TRUE and before not in ONCE_TRUE:
         retire_earlier_versions(principal, memory, Why("edited", cause=why.cause))
     if memory.status not in ABSORBING or memory.live_identity != memory.identity:
         is_free = memory.status in ABSORBING and not _holders_of(memory.identity)
         memory.live_identity = memory.identity if is_free else None
     if memory.status == Status.SUPERSEDED != before:
         memory.consolidated = False  # so that what rested on it is looked for
+    if memory.status == Status.ACTIVE and before not in (Status.ACTIVE, Status.REPLACED) and memory.type in LASTING:
+        memory.consolidated = False  # what was written while it was out of use has not been compared with it
     update([memory], sorted({*fields, "valid_to", "status", "released", "live_identity", "consolidated", "revision"}))
     post_changed(memory)
     if verdict != memory.verdict:

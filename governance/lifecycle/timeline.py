@@ -1,10 +1,10 @@
 """Facts about one subject and single-valued predicate form a timeline, whatever order they arrive in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import groupby
 from typing import Any
 from uuid import UUID
 
@@ -39,7 +39,13 @@ def _single_valued(slots: list[str]) -> QuerySet[Fact, tuple[str]]:
 @prepared
 def _facts_on(slot: str) -> QuerySet[Fact]:
     facts = Fact.objects.filter(slot=slot, memory__status__in=ONCE_TRUE)
-    return facts.select_related("memory").order_by("observed_at", "id")
+    of_memory = ("scope", "status", "source", "facts_end_at", "superseded_by")
+    of_fact = ("value", "single_valued", "inferred", "observed_at", "valid_from", "valid_to", "ended_by")
+    return (
+        facts.select_related("memory")
+        .only(*of_fact, *(f"memory__{name}" for name in of_memory))
+        .order_by("observed_at", "id")
+    )
 
 
 def slots_of(memory_ids: list[UUID]) -> set[str]:
@@ -50,9 +56,8 @@ def recompute(principal: Principal, slots: Iterable[str]) -> list[Ending]:
     """Close and reopen the facts on these timelines, and return the memories whose own end has moved."""
     touched: dict[UUID, Memory] = {}
     for (slot,) in _single_valued(list(slots)):
-        facts = _facts_on(slot)
-        for index, fact in enumerate(facts):
-            if _close(fact, _successor(principal, fact, islice(facts, index + 1, None))):
+        for fact, later in _with_later(_facts_on(slot)):
+            if _close(fact, _successor(principal, fact, later)):
                 touched[fact.memory_id] = fact.memory
     endings = [_ending(principal, memory) for memory in touched.values()]
     return [each for each in endings if _has_moved(each)]
@@ -62,6 +67,16 @@ def holds_at(facts: Iterable[Mapping[str, Any]], moment: datetime) -> bool:
     """False in the gap of a memory that was true, then not, then true again."""
     spans = [(fact["valid_from"], fact["valid_to"]) for fact in facts]
     return not spans or any(start <= moment and (end is None or moment < end) for start, end in spans)
+
+
+def _with_later(facts: Sequence[Fact]) -> Iterator[tuple[Fact, Iterator[Fact]]]:
+    """Each fact, and those from the next change of value on. They are not copied, since a timeline can be long."""
+    end = 0
+    for _, run in groupby(facts, key=lambda fact: fact.value):
+        restatements = list(run)
+        end += len(restatements)
+        for fact in restatements:
+            yield fact, map(facts.__getitem__, range(end, len(facts)))
 
 
 def _successor(principal: Principal, fact: Fact, later: Iterable[Fact]) -> Fact | None:

@@ -24,12 +24,12 @@ from governance.recall.ranking import (
     Ranked,
     Weights,
     ask,
-    embedding_text,
     explain,
     rank,
     reranked,
 )
 from governance.storage.stores import store
+from governance.storage.terms import filter_terms
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def begin(
     query, model, now = redact(tenant, request.query), model or tenant.embedding_model, timezone.now()
     question = ask(
         query,
-        embed(model, [embedding_text(query)])[0],
+        embed(model, [query.strip()])[0],
         now=now,
         as_of=request.as_of,
         tags=[redact(tenant, tag) for tag in request.tags],
@@ -111,8 +111,14 @@ def confirm(search: Search, ranked: Sequence[Ranked]) -> list[Hit]:
         found[key] | {"score": each.score, "evidence": each.evidence} for key, each in by_id.items() if key in found
     ]
     if rivals := {other for hit in hits for other in hit["conflicts_with"]}:
-        hits = _with_rivals(hits, check(list(rivals)))
+        wanted = {key: rival for key, rival in check(list(rivals)).items() if _passes_filters(rival, search.question)}
+        hits = _with_rivals(hits, wanted)
     return hits[: search.request.k]
+
+
+def _passes_filters(hit: Hit, question: Question) -> bool:
+    has_type = not question.types or hit["type"] in question.types
+    return has_type and set(question.filter_terms) <= set(filter_terms(hit["tags"], hit["metadata"]))
 
 
 def _with_rivals(hits: list[Hit], rivals: dict[UUID, Hit]) -> list[Hit]:

@@ -6,4 +6,4 @@ from governance.lifecycle.jobs import Work
 
 __all__ = ["WORK", "scrub_erased"]
 
-WORK = [Work("profiles", "Reflect on new posts", reflect_next, due=due_tenants)]
+WORK = [Work("profiles", "Reflect on new posts", reflect_next, due=due_tenants, calls_out=True)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import timedelta
+from functools import partial
 
 import regex
 from django.db import transaction
@@ -18,10 +19,11 @@ from governance.formation.retain.report import extended
 from governance.formation.retain.surroundings import hold_if_surroundings_are_suspect
 from governance.formation.saving import save
 from governance.inference.chat import configured_chat
+from governance.inference.endpoint import Declined
 from governance.inputs import parse
 from governance.language.words import PLACEHOLDER
 from governance.lifecycle import jobs
-from governance.models import Job, Message, Recall, RecallHit, Scope, ScopeKind, Submission
+from governance.models import ERASED_SCOPE, Job, Message, Recall, RecallHit, Scope, ScopeKind, Submission
 
 SLICE_MESSAGES = 40
 SLICE_CHARACTERS = 20_000
@@ -42,7 +44,7 @@ class Slice:
 
 def extract_slice(job: Job) -> jobs.Again | None:
     submission = Submission.objects.select_related("episode__scope").filter(id=job.arguments["submission"]).first()
-    if submission is None:  # an earlier delivery finished it, or the episode was erased
+    if submission is None or submission.episode.scope.kind == ERASED_SCOPE:  # finished already, or erased
         job.refresh_from_db()
         job.result["erased"] = job.progress != job.total
         return None
@@ -64,13 +66,17 @@ def read_slice(principal: Principal, submission: Submission) -> Slice:
     """Unsaved drafts from the submission's next messages. It runs models, so not inside a transaction."""
     messages, end = _next_messages(submission)
     said = [extract.Message(each.role, each.content, each.said_at, each.name) for each in messages]
-    found = extract.extract(
+    read = partial(
+        extract.extract,
         said,
         start=sum(each.position < submission.next_position for each in messages),
         recalled=_recently_recalled(principal, submission),
         owner="user" if submission.episode.scope.kind == ScopeKind.USER else "",
-        chat=configured_chat(),
     )
+    try:
+        found = read(chat=configured_chat())
+    except Declined:  # asking again would not help
+        found = read(chat=None)
     drafts = prepare_all(principal, [_write(memory, submission) for memory in found.memories], inferred_facts=True)
     for draft, memory in zip(drafts, found.memories, strict=True):
         _attach(draft, memory, messages, submission)
@@ -83,9 +89,10 @@ def claim(piece: Slice) -> bool:
 
     False if another delivery has saved it, or any of it was erased, since it was read.
     """
-    submission = piece.submission
-    # Locks the scope as `lock_scopes` does, but it may be gone.
-    Scope.objects.filter(id=submission.episode.scope_id).update(revision=F("revision") + 1)
+    submission, scope = piece.submission, piece.submission.episode.scope
+    # Locks the scope as `lock_scopes` does. An erasure takes its name at once, and its messages only later.
+    if not Scope.objects.filter(id=scope.id, name=scope.name).update(revision=F("revision") + 1):
+        return False
     contents = {message.id: message.content for message in piece.messages}
     if contents != dict(Message.objects.filter(id__in=contents).values_list("id", "content")):
         return False

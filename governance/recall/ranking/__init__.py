@@ -1,7 +1,7 @@
 """Which memories answer a question, in what order, and why. Pure numpy over `ScopeIndex`."""
 
 from governance.recall.ranking.fusion import Explanation, Ranked, Weights, explain, rank
-from governance.recall.ranking.question import Question, ask, embedding_text
+from governance.recall.ranking.question import Question, ask
 from governance.recall.ranking.reranking import RERANK_DEPTH, reranked
 
 __all__ = [
@@ -11,7 +11,6 @@ __all__ = [
     "Ranked",
     "Weights",
     "ask",
-    "embedding_text",
     "explain",
     "rank",
     "reranked",

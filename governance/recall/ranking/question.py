@@ -50,11 +50,6 @@ class Question:
     multilingual: bool
 
 
-def embedding_text(query: str) -> str:
-    """The text to embed for a query."""
-    return query.strip()
-
-
 def ask(
     query: str,
     vector: NDArray[np.float32],
