@@ -13,7 +13,7 @@ MAX_UNPACKED_MB = 4096
 MAX_COMPRESSION_RATIO = 400  # Text reaches about 20; a file of one repeated byte, about 1,000.
 HARMLESS_SIZE = 16 * 2**20
 ENCRYPTED_FLAG = 0x1
-ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError, OSError)
 
 
 def is_zip(file: SourceFile) -> bool:

@@ -14,9 +14,11 @@ from governance.files.source import MAX_RECORD_SIZE, SourceFile
 # The first never occurs, so it reads a file of one column, whose commas are all text.
 SEPARATORS = ("\x1f", ",", ";", "\t", "|")
 MAX_WORKBOOK_MB = 256  # A workbook's distinct strings are held in memory.
-WORKBOOK_DAMAGE = (*ZIP_DAMAGE, LookupError, ValueError, TypeError, OSError, ParseError)
+MAX_SHEET_ROWS = 2**20  # As in Excel. The rows that a file leaves out are counted one by one.
+WORKBOOK_DAMAGE = (*ZIP_DAMAGE, LookupError, TypeError, ArithmeticError, AttributeError, ParseError)
 
 csv.field_size_limit(MAX_RECORD_SIZE)
+warnings.filterwarnings("ignore", module="openpyxl")  # They are about parts that we do not read, or quote a cell.
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,7 @@ def sheets(file: SourceFile) -> Iterator[Iterator[Line]]:
     with open_zip(file) as archive:
         check_members(archive.infolist(), MAX_WORKBOOK_MB)
     try:
-        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.
-            workbook = openpyxl.load_workbook(file.rewound(), read_only=True, data_only=True)
+        workbook = openpyxl.load_workbook(file.rewound(), read_only=True, data_only=True)
     except WORKBOOK_DAMAGE:
         raise _damaged_workbook() from None
     for sheet in workbook.worksheets:
@@ -61,6 +62,8 @@ def _sheet_lines(sheet: Any, prefix: str) -> Iterator[Line]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
     try:
         for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+            if number > MAX_SHEET_ROWS:
+                raise _damaged_workbook()
             yield Line(f"{prefix}row {number}", list(cells))
     except WORKBOOK_DAMAGE:
         raise _damaged_workbook() from None

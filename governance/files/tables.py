@@ -11,7 +11,7 @@ from governance.errors import Invalid
 from governance.files import values
 from governance.files.archives import is_workbook
 from governance.files.grids import SEPARATORS, Line, csv_lines, sheets
-from governance.files.json_items import is_json, read_items
+from governance.files.json_items import NOT_AN_OBJECT, is_json, read_items
 from governance.files.source import SourceFile
 
 HEADER_SEARCH_LINES = 30
@@ -134,7 +134,7 @@ def _no_header(columns: Columns) -> Invalid:
 def _json_rows(file: SourceFile, columns: Columns) -> Iterator[Row]:
     for item in read_items(file, columns.json_lists):
         if not isinstance(item.value, dict):
-            yield Row(item.where, problem=item.problem or "The record is not a JSON object.")
+            yield Row(item.where, problem=item.problem or NOT_AN_OBJECT)
             continue
         keys = list(item.value)
         found = columns.match(keys)

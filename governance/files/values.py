@@ -1,23 +1,27 @@
 """Times, numbers and lists as people and programs spell them. A refusal never quotes a private value."""
 
+import ast
 import json
 import math
 import re
 import unicodedata
-import warnings
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 from typing import Any
 
 from dateutil import parser
 
 from governance.errors import Invalid
+from governance.files.json_items import is_too_deep
+from governance.inputs import SMALLEST_UNIX_SECONDS
 
 NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])\s?(\d{1,2})\2\s?(\d{4}|\d{2})\b")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 SPREADSHEET_DAYS = (20_000, 80_000)  # 1954 to 2119
-SMALLEST_UNIX_SECONDS = 10**8  # 1973
 SMALLEST_UNIX_MILLISECONDS = 10**11
+LONGEST_TIME = 100
+LONGEST_PRINTED_LIST = 100_000
 NOT_A_TIME = "is not a date. Write it like 2024-03-31 or 2024-03-31T14:30:00Z."
 COPYING_DEBRIS = re.compile(r"\x1b\[[0-9;]*m|[\x00\ud800-\udfff]")
 NO_VALUE = {"", "-", "–", "—", "n/a", "na", "nan", "nat", "null", "none"}
@@ -51,10 +55,8 @@ def parse_time(value: Any, name: str, *, day_first: bool | None = None) -> datet
     try:
         moment = value if isinstance(value, datetime) else _spelled_time(plain(value), name, day_first)
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError, OSError):
+    except (ValueError, ArithmeticError, OSError):
         raise Invalid(f"{name} {NOT_A_TIME}") from None
-    except parser.UnknownTimezoneWarning:
-        raise Invalid(f"{name} names its time zone by an abbreviation. Give an offset, like -05:00.") from None
 
 
 def day_comes_first(value: Any) -> bool | None:
@@ -73,6 +75,8 @@ def ambiguous_date(value: Any) -> str:
 
 
 def _spelled_time(text: str, name: str, day_first: bool | None) -> datetime:
+    if len(text) > LONGEST_TIME:
+        raise ValueError("too long")
     with suppress(ValueError):
         if not text.isdigit() or len(text) == len("20240331"):
             return datetime.fromisoformat(text)
@@ -83,15 +87,21 @@ def _spelled_time(text: str, name: str, day_first: bool | None) -> datetime:
     shown = day_comes_first(text)
     day_first = bool(NUMERIC_DATE.match(text)) and bool(day_first if shown is None else shown)
     text = re.sub(r"\b(?:GMT|UTC)(?=[+-]\d)", "", text)  # dateutil would invert the sign, as POSIX does.
-    with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
-        # Parsing against two defaults shows whether the year, month or day was left out.
-        first, second = (
-            parser.parse(text, dayfirst=day_first, default=datetime.combine(default, datetime.min.time()))
-            for default in (date(2000, 1, 1), date(2004, 3, 3))
-        )
+    zone = partial(_offset, name)
+    # Parsing against two defaults shows whether the year, month or day was left out.
+    first, second = (
+        parser.parse(text, default=datetime.combine(default, time()), dayfirst=day_first, tzinfos=zone)
+        for default in (date(2000, 1, 1), date(2004, 3, 3))
+    )
     if first != second:
         raise ValueError("incomplete date")
     return first
+
+
+def _offset(name: str, abbreviation: str | None, offset: int | None) -> int | None:
+    if abbreviation and offset is None:
+        raise Invalid(f"{name} names its time zone by an abbreviation. Give an offset, like -05:00.")
+    return offset
 
 
 def _counted_time(count: float) -> datetime:
@@ -119,10 +129,10 @@ def parse_json(value: Any, name: str) -> Any:
     """A structure, which a table's cell holds as JSON."""
     if not isinstance(value, str):
         return value
-    try:
-        return None if is_blank(value) else json.loads(value)
-    except (ValueError, RecursionError):
-        raise Invalid(f"{name} is not valid JSON.") from None
+    with suppress(ValueError, RecursionError):
+        if not is_too_deep(parsed := None if is_blank(value) else json.loads(value)):
+            return parsed
+    raise Invalid(f"{name} is not valid JSON, or is nested too deeply.")
 
 
 def parse_list(value: Any) -> list[str]:
@@ -131,7 +141,13 @@ def parse_list(value: Any) -> list[str]:
         return []
     if not isinstance(value, list):
         text = str(value).strip()
-        value = re.split(r"[,;|\n]", text)
-        if text.startswith("[") and text.endswith("]"):
-            value = [part.strip(" '\"") for part in text[1:-1].split(",")]
-    return [tidy(str(part)).strip() for part in value if part is not None and str(part).strip()]
+        value = _printed_list(text) if text.startswith("[") and text.endswith("]") else re.split(r"[,;|\n]", text)
+    return [word for part in value if part is not None and (word := tidy(str(part)).strip())]
+
+
+def _printed_list(text: str) -> list[Any]:
+    for parse in (json.loads, ast.literal_eval) if len(text) <= LONGEST_PRINTED_LIST else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(parts := parse(text), list) and all(isinstance(part, str) for part in parts):
+                return parts
+    return [part.strip(" '\"") for part in text[1:-1].split(",")]

@@ -58,6 +58,6 @@ def cancel_abandoned(job: Job) -> None:
 
 
 WORK = [
-    Work(JOB, "Import a file", run_import),
+    Work(JOB, "Import a file", run_import, calls_out=True),
     Work("import_cleanup", "Delete abandoned uploads", cancel_abandoned, tenants_with_abandoned_imports, every=600),
 ]

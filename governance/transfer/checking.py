@@ -15,7 +15,7 @@ from governance.transfer.conversations import request_of
 from governance.transfer.feeds import Feed
 from governance.transfer.formats import native
 from governance.transfer.formats.records import Exported, MemoryRecord, Notice, Record, Skip, Transcript
-from governance.transfer.restoring import write_of
+from governance.transfer.rewriting import write_of
 
 Checked = Write | RetainRequest | lines.Line | Skip | Notice
 

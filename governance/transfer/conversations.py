@@ -1,6 +1,7 @@
 """Conversations: another system's go through retain, and an export's are put back beside their memories."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import groupby
 
 from governance import limits
@@ -13,7 +14,8 @@ from governance.formation.episodes import open_episode
 from governance.formation.retain import RetainRequest
 from governance.formation.retain.accepting import Transcript as Arrival
 from governance.formation.retain.extracting import claim, read_slice
-from governance.formation.retain.inputs import LONGEST_MESSAGE
+from governance.formation.retain.inputs import LONGEST_MESSAGE, MessageInput
+from governance.formation.retain.overlap import turn_of
 from governance.inputs import parse
 from governance.models import Episode, ImportedRecord, Message, Submission
 from governance.models.prepared import insert
@@ -85,9 +87,15 @@ def messages_step(run: Run, given: Sequence[MessageLine]) -> Commit:
     return commit
 
 
+def fingerprint_of(message: Message, at: datetime | None) -> str:
+    """What retain knows a message by when it is sent again, unless redaction has changed it."""
+    sent = MessageInput.model_construct(role=message.role, content=message.content, name=message.name or None, at=at)  # type: ignore[arg-type]
+    return turn_of(message.tenant_id, sent)[1]
+
+
 def _message(principal: Principal, line: MessageLine) -> Message:
     (content, name), marks = redactor_of(principal.tenant).json([line.content, line.name])
-    return Message(
+    message = Message(
         tenant_id=principal.tenant_id,
         position=line.position,
         role=line.role,
@@ -97,6 +105,8 @@ def _message(principal: Principal, line: MessageLine) -> Message:
         marks=[{"kind": mark.kind, "placeholder": mark.placeholder, "digest": mark.digest} for mark in marks],
         said_at=line.said_at,
     )
+    message.fingerprint = fingerprint_of(message, line.said_at if line.timed else None)
+    return message
 
 
 def _append(run: Run, episode: Episode, messages: list[Message]) -> None:

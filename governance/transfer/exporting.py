@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 import orjson
-from django.db.models import Model, Prefetch, Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
-from pydantic import BaseModel
 from uuid_utils.compat import uuid7
 
 from governance.access import gate
@@ -19,15 +18,28 @@ from governance.audit.record import record
 from governance.errors import NotFound
 from governance.formation.drafts import episode_reference
 from governance.inputs import Input, Name
-from governance.models import CaseMemory, DecisionState, Episode, Evidence, Link, Memory, Message, ReviewCase, Status
+from governance.models import (
+    CaseMemory,
+    DecisionState,
+    Episode,
+    Evidence,
+    Link,
+    Memory,
+    Message,
+    ReviewCase,
+    Status,
+    Transition,
+)
+from governance.models.paging import pages
+from governance.models.views import viewed
 from governance.transfer import lines, sampling
+from governance.transfer.conversations import fingerprint_of
 from governance.transfer.formats import native
-
-RowT = TypeVar("RowT", bound=Model)
 
 PAGE = 200
 TOOK_EFFECT = (DecisionState.APPLIED, DecisionState.UNDONE)
 POINTERS = ("replaces", "superseded_by")
+LOCAL_FIELDS = ("identity", "consolidated")  # They mean nothing in another tenant.
 
 
 class Selection(Input):
@@ -63,25 +75,25 @@ class Export:
     def _pages(self) -> Iterator[list[tuple[str, dict[str, Any]]]]:
         """Each line refers only to earlier ones. Text leaves only after its audit event is stored."""
         messages = Message.objects.filter(episode__in=self.episodes).select_related("episode__scope")
-        for page in _paged(messages):
+        for page in pages(messages, PAGE):
             record(self.principal, "episodes.exported", self.id, episodes=list({each.episode_id for each in page}))
             yield [("message", _message(message)) for message in page]
 
         evidence = Prefetch("evidence", Evidence.objects.select_related("episode").order_by("created_at", "id"))
         whole = self.memories.select_related("scope", "episode").defer("terms")
-        for memories in _paged(whole.prefetch_related("facts", "transitions", evidence)):
+        for memories in pages(whole.prefetch_related("facts", "transitions", evidence), PAGE):
             record(self.principal, "memories.exported", self.id, memories=[memory.id for memory in memories])
             yield [("memory", _memory(memory)) for memory in memories]
 
         pointing = self.memories.filter(Q(replaces__isnull=False) | Q(superseded_by__isnull=False))
-        for memories in _paged(pointing.only("replaces", "superseded_by")):
+        for memories in pages(pointing.only("replaces", "superseded_by"), PAGE):
             ends = [(memory.id, name, getattr(memory, f"{name}_id")) for memory in memories for name in POINTERS]
             yield self._links(ends)
-        for links in _paged(Link.objects.filter(origin__in=self.memories)):
+        for links in pages(Link.objects.filter(origin__in=self.memories), PAGE):
             yield self._links([(link.origin_id, link.kind, link.target_id) for link in links])
 
         cases = ReviewCase.objects.filter(id__in=CaseMemory.objects.filter(memory__in=self.memories).values("case_id"))
-        for found in _paged(cases.prefetch_related("members", "decisions")):
+        for found in pages(cases.prefetch_related("members", "decisions"), PAGE):
             inside = self._inside([member.memory_id for case in found for member in case.members.all()])
             whole_cases = [case for case in found if all(each.memory_id in inside for each in case.members.all())]
             yield [("case", _case(case)) for case in whole_cases]
@@ -120,20 +132,8 @@ def start_export(principal: Principal, selection: Selection) -> Export:
     return export
 
 
-def _paged(rows: QuerySet[RowT]) -> Iterator[list[RowT]]:
-    rows = rows.order_by("id")
-    page = list(rows[:PAGE])
-    while page:
-        yield page
-        page = list(rows.filter(id__gt=page[-1].pk)[:PAGE])
-
-
 def _encoded(kind: str, fields: dict[str, Any]) -> bytes:
     return orjson.dumps({"kind": kind} | fields, option=orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE)
-
-
-def _fields(shape: type[BaseModel], row: Model, **others: Any) -> dict[str, Any]:
-    return {name: others[name] if name in others else getattr(row, name) for name in shape.model_fields}
 
 
 def _in_order(rows: Any) -> list[Any]:
@@ -141,33 +141,37 @@ def _in_order(rows: Any) -> list[Any]:
 
 
 def _message(message: Message) -> dict[str, Any]:
-    return _fields(lines.MessageLine, message, scope=message.episode.scope.name, episode=message.episode.name)
+    episode, timed = message.episode, message.fingerprint == fingerprint_of(message, message.said_at)
+    return viewed(lines.MessageLine, message, scope=episode.scope.name, episode=episode.name, timed=timed)
 
 
 def _memory(memory: Memory) -> dict[str, Any]:
-    return _fields(
+    return viewed(
         lines.MemoryLine,
         memory,
         scope=memory.scope.name,
         episode=memory.episode and memory.episode.name,
-        facts=[_fields(lines.FactPart, fact) for fact in _in_order(memory.facts)],
+        facts=[viewed(lines.FactPart, fact) for fact in _in_order(memory.facts)],
         evidence=[
-            _fields(lines.EvidencePart, each, episode=each.episode and each.episode.name)
+            viewed(lines.EvidencePart, each, episode=each.episode and each.episode.name)
             for each in memory.evidence.all()
         ],
-        history=[_fields(lines.TransitionPart, step) for step in _in_order(memory.transitions)],
+        history=[_step(step) for step in _in_order(memory.transitions)],
     )
+
+
+def _step(step: Transition) -> dict[str, Any]:
+    previous = {name: value for name, value in step.previous.items() if name not in LOCAL_FIELDS}
+    return viewed(lines.TransitionPart, step, previous=previous)
 
 
 def _case(case: ReviewCase) -> dict[str, Any]:
     known = lines.FindingPart.model_fields
     findings = [each for each in case.findings if each.get("rule") not in (None, sampling.RULE)]
-    return _fields(
+    return viewed(
         lines.CaseLine,
         case,
         memories=[member.memory_id for member in _in_order(case.members)],
         findings=[{name: each[name] for name in known if name in each} for each in findings],
-        decisions=[
-            _fields(lines.DecisionPart, each) for each in _in_order(case.decisions) if each.state in TOOK_EFFECT
-        ],
+        decisions=[viewed(lines.DecisionPart, each) for each in _in_order(case.decisions) if each.state in TOOK_EFFECT],
     )

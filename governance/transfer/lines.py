@@ -36,6 +36,7 @@ class MessageLine(Line):
     name: FreeText = ""
     content: FreeText
     said_at: Moment
+    timed: bool = False  # whether its sender gave that time, and so will in a later copy of the conversation
 
 
 class FactPart(Part):
@@ -56,10 +57,14 @@ class SpanPart(Part):
     end: Position
 
 
+class ActorPart(Actor, extra="ignore"):
+    pass
+
+
 class EvidencePart(Part):
     created_at: Moment
     writer: Ref
-    actor: Actor = Actor()
+    actor: ActorPart = ActorPart()
     source: Source
     episode: EpisodeName | None = None
     spans: list[SpanPart] = []
@@ -141,6 +146,8 @@ class DecisionPart(Part):
     action: Annotated[str, Field(pattern=r"^[a-z_]{1,24}$")]
     reason: FreeText = ""
     decided_by: Ref
+    confirmed_by: Ref | Literal[""] = ""
+    undone_by: Ref | Literal[""] = ""
 
 
 class CaseLine(Line):

@@ -85,4 +85,6 @@ def _decisions(run: Run, case_id: UUID, line: CaseLine) -> Iterable[Decision]:
             action=each.action,
             reason=redact(tenant, each.reason),
             decided_by=foreign(each.decided_by),
+            confirmed_by=each.confirmed_by and foreign(each.confirmed_by),
+            undone_by=each.undone_by and foreign(each.undone_by),
         )

@@ -1,21 +1,21 @@
 """The memories of an export, through the write path, with their states and provenance put back."""
 
-import re
+import copy
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
 from governance.access.redacting import redact, redact_actor
-from governance.formation.drafts import Draft, episode_reference, prepare_all
+from governance.formation.drafts import Draft, episode_reference, identity_of, prepare_all
 from governance.formation.episodes import open_episode
-from governance.formation.inputs import Write
 from governance.hashing import keyed_digest
-from governance.inputs import parse
 from governance.models import (
     ABSORBING,
     ONCE_TRUE,
     Evidence,
     Memory,
+    MemoryType,
     Queue,
     Status,
     Tenant,
@@ -25,12 +25,16 @@ from governance.models import (
 from governance.models.prepared import increment, insert
 from governance.transfer import ledger
 from governance.transfer.lines import EvidencePart, MemoryLine, TransitionPart
+from governance.transfer.rewriting import write_of
 from governance.transfer.steps import Commit, Run
 
-_WRITE_FIELDS = {"text", "scope", "type", "source", "tags", "metadata", "importance", "observed_at", "valid_from"}
-_FACT_FIELDS = {"subject", "predicate", "object", "single_valued"}
+_UNDOABLE_VALUES: dict[str, Sequence[str | None]] = {
+    "verdict": Verdict.values,
+    "type": [MemoryType.WORKING],
+    "released": ["False"],
+    "superseded_by_id": [None],
+}
 _UNDOABLE_TIMES = {"suppressed_until", "expires_at", "facts_end_at"}
-_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?\+00:00")
 _REDONE_BY_THE_TIMELINE = ("later_fact", "later_fact_withdrawn")
 
 
@@ -51,11 +55,6 @@ def local_ids(run: Run, exported_ids: Iterable[UUID]) -> dict[UUID, UUID]:
     own = Memory.objects.filter(tenant_id=tenant_id, id__in=list(digests.values())).values_list("id", flat=True)
     imported = {digests[digest]: memory_id for digest, memory_id in ledger.known(digests).items() if memory_id}
     return imported | {each: each for each in own}
-
-
-def write_of(line: MemoryLine) -> Write:
-    fields = line.model_dump(include=_WRITE_FIELDS) | {"speaker": line.speaker or None, "episode": line.episode}
-    return parse(Write, fields | {"facts": [fact.model_dump(include=_FACT_FIELDS) for fact in line.facts]})
 
 
 def memories_step(run: Run, given: Sequence[MemoryLine]) -> Commit:
@@ -79,6 +78,7 @@ def memories_step(run: Run, given: Sequence[MemoryLine]) -> Commit:
             if saved.created:
                 _settle(saved.memory, identities.get(saved.memory.id), saved.memory.id in released)
                 _restore_provenance(run, saved.memory, line)
+        _rename_causes(run, new)
 
     return commit
 
@@ -162,6 +162,15 @@ def _restore_provenance(run: Run, memory: Memory, line: MemoryLine) -> None:
     insert([*(_evidence(run, memory, each) for each in line.evidence), *(_step(run, memory, each) for each in steps)])
 
 
+def _rename_causes(run: Run, given: Sequence[MemoryLine]) -> None:
+    """An edit, merge or move has the memory that it made as its cause, and is undone by that memory's id."""
+    exported = {line.id for line in given} | {step.cause for line in given for step in line.history if step.cause}
+    memories = {local_cause(run, each): here for each, here in local_ids(run, exported).items()}
+    steps = Transition.objects.filter(tenant_id=run.principal.tenant_id)
+    for cause in set(steps.filter(cause__in=list(memories)).values_list("cause", flat=True)):
+        steps.filter(cause=cause).update(cause=memories[cause])
+
+
 def _evidence(run: Run, memory: Memory, given: EvidencePart) -> Evidence:
     tenant = run.principal.tenant
     episode = memory.episode if memory.episode and memory.episode.name == given.episode else None
@@ -184,15 +193,29 @@ def _step(run: Run, memory: Memory, given: TransitionPart) -> Transition:
         made_by=foreign(given.made_by),
         cause=given.cause and local_cause(run, given.cause),
         reason=redact(run.principal.tenant, given.reason),
-        previous={name: value for name, value in given.previous.items() if _is_undoable(name, value)},
+        previous=_previous(memory, given),
         **given.model_dump(include={"created_at", "before", "after", "code", "undone"}),
     )
 
 
+def _previous(memory: Memory, given: TransitionPart) -> dict[str, str | None]:
+    previous = {name: value for name, value in given.previous.items() if _is_undoable(name, value)}
+    if "type" in previous:  # A promotion. The identity that goes with that type is keyed for each tenant.
+        unpromoted = copy.copy(memory)
+        unpromoted.type = MemoryType.WORKING
+        previous["identity"] = identity_of(unpromoted, memory.scope.name, None)
+    return previous
+
+
 def _is_undoable(name: str, value: str | None) -> bool:
     """Taking a transition back sets these fields, so a file may name only harmless ones."""
-    if name == "verdict":
-        return value in Verdict.values
-    if name == "superseded_by_id":
-        return value is None
-    return name in _UNDOABLE_TIMES and (value is None or _TIME.fullmatch(value) is not None)
+    if name in _UNDOABLE_VALUES:
+        return value in _UNDOABLE_VALUES[name]
+    return name in _UNDOABLE_TIMES and (value is None or _is_time(value))
+
+
+def _is_time(text: str) -> bool:
+    try:
+        return datetime.fromisoformat(text).tzinfo == UTC
+    except ValueError:
+        return False

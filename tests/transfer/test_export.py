@@ -4,7 +4,7 @@ import re
 import pytest
 
 from governance.errors import Invalid
-from governance.models import AuditEvent, Evidence, Memory
+from governance.models import AuditEvent, Evidence, Memory, Status
 from tests.cast import CARD, POISON, ok
 from tests.transfer.samples import CHAT, counts, imported, lines
 
@@ -26,9 +26,8 @@ def comparable(export):
         text = text.replace(memory["id"], f"memory {number}")
     result = json.loads(re.sub(r'"(id|cause)": "([0-9a-f-]{28})[0-9a-f]{8}"', r'"\1": "\2"', text))
     for memory in of_kind(result, "memory"):
-        memory["evidence"] = memory["evidence"][:1]
-        steps = [step for step in memory["history"] if step["code"] != "later_fact"]
-        memory["history"] = [step | {"cause": None} if step["code"] == "edited" else step for step in steps]
+        memory["evidence"] = [each for each in memory["evidence"] if each["writer"] != "operator"]
+        memory["history"] = [step for step in memory["history"] if step["code"] != "later_fact"]
     return sorted(result, key=lambda line: json.dumps([line["kind"], line.get("memories"), line.get("origin")]))
 
 
@@ -53,6 +52,8 @@ def history(acme):
     ok(acme.agent.post(f"/memories/{write('Ana sings')['id']}/forget"))
     write(POISON, source="web")
     write("The office closes at six", "org")
+    refused = write("The office never closes", "org")
+    ok(acme.reviewer.post(f"/reviews/{refused['case_id']}/decision", {"action": "reject", "reason": "It does"}))
     approve(acme, write("Refunds take five days", "org"))
     approve(acme, write(POISON + " This is a drill.", "team:security", source="web"))
 
@@ -60,7 +61,7 @@ def history(acme):
 def test_an_export_imports_again_with_states_facts_links_and_provenance_intact(acme, other, history):
     original = exported(acme)
     states_exported = {memory["status"] for memory in of_kind(original, "memory")}
-    assert len(states_exported) == 8 and len(of_kind(original, "link")) >= 5
+    assert states_exported == set(Status.values) - {"erased"} and len(of_kind(original, "link")) >= 5
 
     row = imported(other, lines(*original), None)
     assert comparable(exported(other)) == comparable(original)
@@ -121,3 +122,79 @@ def test_an_export_that_is_cut_off_or_newer_is_refused(acme, other):
     with pytest.raises(Invalid, match="Upgrade"):
         imported(other, lines(header | {"version": 2}, memory, end))
     assert not Memory.objects.filter(tenant=other.tenant).exists()
+
+
+def only(cast, **fields):
+    return Memory.objects.get(tenant=cast.tenant, **fields)
+
+
+def active_texts(cast):
+    return sorted(Memory.objects.filter(tenant=cast.tenant, status="active").values_list("scope__name", "text"))
+
+
+def test_merges_moves_and_promotions_can_be_undone_after_an_import(acme, other):
+    write, why = acme.agent.write, {"reason": "checked"}
+    pair = [write("Ana owns a canoe")["id"], write("Ana has got a canoe")["id"]]
+    walks, plan = write("Ana walks"), write("Ana plans a trip", type="working")
+    before = active_texts(acme)
+    case = ok(acme.reviewer.post("/reviews", {"kind": "duplicate", "memory_ids": pair, **why}))
+    ok(acme.reviewer.post(f"/reviews/{case['id']}/decision", {"action": "merge", "text": "Ana canoes", **why}))
+    ok(acme.reviewer.post(f"/memories/{walks['id']}/move", {"scope": "user:bo", **why}))
+    ok(acme.reviewer.post(f"/memories/{plan['id']}/promote", why))
+
+    original = exported(acme)
+    imported(other, lines(*original), None)
+    assert comparable(exported(other)) == comparable(original)
+
+    (case,) = ok(other.reviewer.get("/reviews", status="decided"))["items"]
+    ok(other.reviewer.post(f"/reviews/{case['id']}/undo", why))
+    ok(other.reviewer.post(f"/memories/{only(other, scope__name='user:bo').id}/undo", why))
+    ok(other.reviewer.post(f"/memories/{only(other, text='Ana plans a trip', status='active').id}/undo", why))
+    assert active_texts(other) == before
+    assert only(other, text="Ana plans a trip", status="active").type == "working"
+
+
+def test_what_redaction_made_longer_than_a_limit_comes_back(acme, other):
+    def filled(size):
+        return ("to a@b.io " * size)[: size - 1] + "."
+
+    facts = [{"subject": filled(200), "predicate": "writes", "object": filled(2_000)}]
+    acme.agent.write("word " * 6_380 + filled(100), tags=[filled(200)], speaker=filled(200), facts=facts)
+    original = exported(acme)
+    assert len(original[1]["text"]) > 32_000
+
+    assert counts(imported(other, lines(*original), None))[-1] == 0
+    assert comparable(exported(other)) == comparable(original)
+
+
+@pytest.mark.parametrize("times", [{}, {"at": "2024-03-15T00:00:00Z"}])
+def test_a_conversation_goes_on_after_an_import_without_being_repeated(acme, other, times):
+    said = [{"role": "user", "content": text, **times} for text in ("I row.", "I sing.", "I paint.")]
+    chat = {"scope": "user:ana", "episode": "chat"}
+    ok(acme.agent.post("/retain", chat | {"messages": said[:2]}))
+    imported(other, lines(*exported(acme)), None)
+
+    ok(other.agent.post("/retain", chat | {"messages": said}))
+    assert [line["content"] for line in of_kind(exported(other), "message")] == ["I row.", "I sing.", "I paint."]
+
+
+def test_lost_lines_are_reported_and_unknown_fields_are_not(acme, other):
+    acme.agent.write("Ana rows", actor={"agent": "bot"})
+    acme.agent.write("Ana sings")
+    header, first, _, end = exported(acme)
+    first["evidence"][0]["actor"]["later"] = first["later"] = header["later"] = 1
+
+    row = imported(other, lines(header, first, end), None)
+    assert (row.stored, row.skipped) == (1, [])
+    assert row.notices == ["The export was changed after it was made. Lines of the kind memory: 1, not 2."]
+
+
+def test_each_of_several_exports_in_one_file_must_be_whole(acme, other):
+    acme.agent.write("Ana rows")
+    header, memory, end = exported(acme)
+
+    assert imported(other, lines(header, memory, end, header, memory, end), None).notices == []
+    with pytest.raises(Invalid, match="cut off"):
+        imported(other, lines(header, memory, header, memory, end))
+    with pytest.raises(Invalid, match="Upgrade"):
+        imported(other, lines(header, memory, end, header | {"version": 2}, memory, end))

@@ -1,8 +1,6 @@
 import io
 import json
 import tracemalloc
-import zipfile
-from datetime import UTC, datetime
 
 import pytest
 
@@ -10,9 +8,7 @@ from governance.errors import Invalid
 from governance.files.source import SourceFile
 from governance.transfer.formats.catalog import choose
 from governance.transfer.formats.records import MemoryRecord, Notice, Skip, Transcript
-from tests.transfer.samples import lines
-
-MARCH = datetime(2024, 3, 15, tzinfo=UTC)
+from tests.transfer.samples import CONVERSATION, LETTA, LETTA_MESSAGES, MARCH, lines, node, zipped
 
 
 def read(content, expected_format, name="upload"):
@@ -35,34 +31,6 @@ def turns(records):
 
 def skipped(records):
     return [record.where for record in records if isinstance(record, Skip)]
-
-
-def zipped(members):
-    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return saved.getvalue()
-
-
-def node(parent, role, text, **extra):
-    return {"parent": parent, "message": {"author": {"role": role}, "content": {"parts": [text, {"a": 1}]}, **extra}}
-
-
-CONVERSATION = {
-    "id": "c1",
-    "create_time": MARCH.timestamp(),
-    "current_node": "answer",
-    "mapping": {
-        "root": {"parent": "answer", "message": None},
-        "system": node(
-            "root", "system", "Be brief", metadata={"user_context_message_data": {"about_user_message": "A vet"}}
-        ),
-        "abandoned": node("system", "user", "I hate sushi"),
-        "edited": node("system", "user", "I love sushi"),
-        "saved": node("edited", "assistant", "Loves sushi.", recipient="bio"),
-        "answer": node("saved", "assistant", "Noted"),
-    },
-}
 
 
 @pytest.mark.parametrize("wrap", [list, lambda rows: {"count": 3, "results": rows}, lambda rows: lines(*rows)])
@@ -95,23 +63,6 @@ def test_mcp_graph_as_lines_or_as_one_object():
     assert texts(as_lines) == texts(as_object) == ["Ann: Rows", "Ann: Sings", "Ann works at Acme"]
     assert skipped(as_lines) == ["line 1"]
     assert as_object[-1].fields["facts"][0]["object"] == "Acme"
-
-
-LETTA_MESSAGES = [
-    {"role": "system", "content": [{"type": "text", "text": "You are Letta"}], "created_at": "2024-03-15T00:00:00"},
-    {"role": "user", "content": [{"type": "text", "text": '{"type": "heartbeat"}'}]},
-    {"role": "user", "content": [{"type": "text", "text": '{"type": "user_message", "message": "I am Ann"}'}]},
-    {
-        "role": "assistant",
-        "content": [{"type": "text", "text": "Thinking"}],
-        "tool_calls": [{"function": {"name": "send_message", "arguments": '{"message": "Hello Ann"}'}}],
-    },
-    {"role": "tool", "content": [{"type": "text", "text": '{"status": "OK", "message": "None"}'}]},
-]
-LETTA = {
-    "agents": [{"name": "sam", "block_ids": ["b"], "messages": LETTA_MESSAGES}],
-    "blocks": [{"id": "b", "label": "human", "value": "Name: Ann"}],
-}
 
 
 @pytest.mark.parametrize(

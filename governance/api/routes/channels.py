@@ -7,8 +7,8 @@ from ninja import Query
 from pydantic import BaseModel
 
 from governance.api.routing import Page, Paging, Request, Router, paged
-from governance.api.views import viewed
 from governance.models import ChannelKind, Queue
+from governance.models.views import viewed
 from governance.notifications.channels import NewChannel, add_channel, channels, remove_channel
 from governance.notifications.sending import send_test
 

@@ -12,8 +12,8 @@ from governance.access.principals import Can
 from governance.access.reach import describe_scopes, listed_scopes
 from governance.api.routes.members import GranteeView
 from governance.api.routing import Page, Paging, Request, Router, paged
-from governance.api.views import viewed
 from governance.models import ApiKey, Role, ScopeKind, Source, Status
+from governance.models.views import viewed
 
 router = Router(tags=["keys"])
 

@@ -10,9 +10,9 @@ from governance.access import groups, invitations
 from governance.access.delegation import Access
 from governance.access.members import AgentKeys, change_member, members, remove_member
 from governance.api.routing import Page, Paging, Request, Router, paged
-from governance.api.views import viewed
 from governance.inputs import Input
 from governance.models import Membership, Role
+from governance.models.views import viewed
 
 router = Router(tags=["members"])
 

@@ -13,10 +13,10 @@ from governance.access import operators
 from governance.access.principals import Can
 from governance.access.tenants import TenantSettings, change_settings, tenant_state
 from governance.api.routing import Bearer, Page, Paging, Request, Router, json_response, paged
-from governance.api.views import viewed
 from governance.erasure.leaving import Confirmation, delete_tenant, deletion_of
 from governance.erasure.requests import ErasureView, describe_erasure
 from governance.models import Tenant, User
+from governance.models.views import viewed
 
 
 class OperatorToken(Bearer):

@@ -116,7 +116,8 @@ def _json_format(file: SourceFile) -> Format:
     for entry in FORMATS.values():
         if entry.recognises(keys):
             return entry
-    if next(read_items(file, table.COLUMNS.json_lists), None) is None:  # Also raises if the JSON is broken.
+    first = next(read_items(file, table.COLUMNS.json_lists), None)  # Also raises if the JSON is broken.
+    if first is None or (isinstance(first.value, dict) and [] in map(first.value.get, table.COLUMNS.json_lists)):
         raise Invalid("The file holds no records.")
     raise _unrecognised()
 

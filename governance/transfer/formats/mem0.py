@@ -1,5 +1,6 @@
 """Saved output of Mem0's `get_all`, from the hosted service or the open-source library."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
@@ -25,7 +26,7 @@ def recognises(keys: set[str]) -> bool:
 
 
 def read(file: SourceFile) -> Iterator[Record]:
-    return convert(read_items(file, LISTS), _records)
+    return convert(read_items(file, LISTS, whole_envelopes=True), _records)
 
 
 def _records(item: Item) -> Iterator[Record]:
@@ -52,4 +53,5 @@ def _records(item: Item) -> Iterator[Record]:
 def _end_of(expiration_date: Any) -> datetime | None:
     """A memory lasts through the day on which it expires."""
     moment = parse_time(expiration_date, "expiration_date")
-    return moment + timedelta(days=1) if moment and len(str(expiration_date)) == len("2024-03-31") else moment
+    is_day = re.fullmatch(r"\d{4}-\d\d-\d\d", str(expiration_date))
+    return moment + timedelta(days=1) if moment and is_day else moment

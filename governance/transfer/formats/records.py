@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from governance.errors import Invalid
-from governance.files.json_items import Item
+from governance.files.json_items import NOT_AN_OBJECT, Item
 from governance.files.values import tidy
 
 MESSAGES_PER_PART = 200
@@ -111,7 +111,7 @@ def convert(items: Iterable[Item], to_records: Callable[[Item], Iterable[Record]
     """A bad record becomes a skip, and the rest of the file is still read."""
     for item in items:
         if not isinstance(item.value, dict):
-            yield Skip(item.where, item.problem or "The record is not a JSON object.")
+            yield Skip(item.where, item.problem or NOT_AN_OBJECT)
             continue
         try:
             yield from list(to_records(item))

@@ -42,6 +42,10 @@ WITHDRAWN = (
     "erased",
     "deleted",
     "invalid",
+    "removed",
+    "revoked",
+    "archived",
+    "inactive",
 )
 MAX_NOTICES = 20
 

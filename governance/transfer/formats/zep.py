@@ -29,13 +29,15 @@ def read(file: SourceFile) -> Iterator[Record]:
             groups.add(_group(item.value))
         elif isinstance(item.value, dict):
             names[str(item.value.get("uuid"))] = item.value.get("name")
-    return convert(_items(file), lambda item: _records(item, names, has_many_groups=len(groups) > 1))
+    return convert(
+        _items(file, whole_envelopes=True), lambda item: _records(item, names, has_many_groups=len(groups) > 1)
+    )
 
 
-def _items(file: SourceFile) -> Iterator[Item]:
+def _items(file: SourceFile, *, whole_envelopes: bool = False) -> Iterator[Item]:
     """The TypeScript SDK writes `validAt`, and the Python one `uuid_`."""
     is_bare = "fact" in outline(file)  # Then `episodes` is an edge's own list of ids.
-    for item in read_items(file, () if is_bare else LISTS):
+    for item in read_items(file, () if is_bare else LISTS, whole_envelopes=whole_envelopes):
         if isinstance(item.value, dict):
             item = replace(item, value={snake_case(key): value for key, value in item.value.items()})
         yield item
@@ -51,7 +53,7 @@ def _records(item: Item, names: dict[str, Any], *, has_many_groups: bool) -> Ite
         if item.list_name not in NODE_LISTS:
             yield Skip(item.where, "The record is not a fact.")
         return
-    scope = owner_scope(user=edge.get("user_id") or item.envelope.get("user_id"))
+    scope = owner_scope(user=edge.get("user_id") or item.envelope.get("user_id") or item.envelope.get("userId"))
     if not scope and has_many_groups and _group(edge):
         scope = f"project:{_group(edge)}"
     subject, target = (

@@ -1,3 +1,5 @@
+"""Rows as plain data."""
+
 from typing import Any
 
 from pydantic import BaseModel
