@@ -29,7 +29,8 @@ _ADDRESSED_ITEM = "_langgraph"  # its writer finds it by a key in the metadata, 
 
 
 def waiting(tenant_id: TenantId) -> QuerySet[Memory]:
-    return Memory.objects.filter(tenant_id=tenant_id, consolidated=False, status__in=ONCE_TRUE)
+    # `consolidated=False` compiles to NOT, for which SQLite uses no index.
+    return Memory.objects.filter(tenant_id=tenant_id, consolidated__in=[False], status__in=ONCE_TRUE)
 
 
 def consolidate(job: Job) -> Again | None:

@@ -1,0 +1,1 @@
+"""Failures that users of other memory systems have reported, each shown not to happen here."""
