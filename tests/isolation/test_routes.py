@@ -1,16 +1,14 @@
-"""Every route, tried with another tenant's ids, with each role, and with nobody."""
+"""Every route, tried with another tenant's ids, with each role, with narrow grants, and with nobody."""
 
-from contextlib import contextmanager
 from urllib.parse import urlencode
 
 import orjson
 import pytest
-from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from governance.console.routing import PAGES
-from tests.isolation.world import ROLES, Scoped, World, case_modules, unknown_ids
+from tests.isolation.world import IN_SCOPES, USERS, Scoped, case_modules, readable, rolled_back, unknown_ids
 
 pytestmark = pytest.mark.django_db
 
@@ -45,26 +43,12 @@ ROUTES = {
 
 
 def test_every_route_has_a_case():
-    assert len(ROUTES) > 15
+    assert len(ROUTES) > 200
     assert sorted(set(ROUTES) - set(CASES)) == [], "routes with no case in tests/isolation/cases"
     assert sorted(set(CASES) - set(ROUTES)) == [], "cases with no route"
 
 
-@contextmanager
-def rolled_back():
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
-
-
-@pytest.fixture(scope="module")
-def worlds(django_db_setup, django_db_blocker):
-    with django_db_blocker.unblock(), rolled_back():
-        ours, theirs = World("ours", "ourmarker"), World("theirs", "theirmarker")
-        yield ours, theirs, theirs.rows()
-
-
-def send(route, world, role, ids, check=lambda: None, **headers):
+def send(route, world, who, ids, check=lambda: None, **headers):
     """The status and all that came back. Whatever the request changed is rolled back after `check` has seen it."""
     case, (method, name) = CASES[route], route.split()
     given = case.path(ids)
@@ -73,44 +57,77 @@ def send(route, world, role, ids, check=lambda: None, **headers):
     body = case.body(ids)
     with rolled_back():
         if name in PAGES:
-            client = world.consoles[role] if role else Client()
+            client = world.consoles[who] if who else Client()
             response = client.get(url, headers=headers) if method == "GET" else client.post(url, body, headers=headers)
         else:
-            client = world.callers[role].client if role else Client()
+            client = world.callers[who].client if who else Client()
             response = client.generic(method, url, b"" if body is None else orjson.dumps(body), "application/json")
-        content = b"".join(response.streaming_content) if response.streaming else response.content
+        answer = readable(response)
         check()
-    return response.status_code, content.decode(errors="replace") + str(response.headers)
+    return response.status_code, answer
+
+
+def among(texts, answer):
+    return [text for text in texts if text in answer]
 
 
 @pytest.mark.parametrize("route", SCOPED)
 def test_a_tenant_reaches_nothing_of_another(worlds, route):
-    ours, theirs, their_rows = worlds
+    ours, theirs = worlds
 
     def untouched():
-        assert route.startswith("GET") or theirs.rows() == their_rows
+        assert route.startswith("GET") or theirs.changed() == []
 
     for headers in [{}, {"HX-Request": "true"}] if route.split()[1] in PAGES else [{}]:
         status, answer = send(route, ours, "admin", ours.ids, untouched, **headers)
         assert status < 400, f"the control request failed: {answer[:2000]}"
-        assert not [each for each in (theirs.marker, *theirs.ids.values()) if each in answer]
+        assert theirs.traces_in(answer) == []
 
-        made_up = unknown_ids()
-        expected, _ = send(route, ours, "admin", made_up, **headers)
-        if made_up:
-            status, answer = send(route, ours, "admin", theirs.ids, untouched, **headers)
-            assert status == expected < 500
-            assert status == 404 or not set(made_up) & set(ROUTES[route].pattern.converters)
-            assert theirs.marker not in answer
+    made_up = unknown_ids()
+    status, _ = send(route, ours, "admin", made_up)
+    assert status == 404 or not set(made_up) & set(ROUTES[route].pattern.converters)
+    # One id at a time, or a refusal of the first would hide that a second is not checked.
+    for name in made_up:
+        expected = status if len(made_up) == 1 else send(route, ours, "admin", ours.ids | {name: made_up[name]})[0]
+        actual, answer = send(route, ours, "admin", ours.ids | {name: theirs.ids[name]}, untouched)
+        assert actual == expected < 500, name
+        assert theirs.marker not in answer
 
 
 @pytest.mark.parametrize("route", SCOPED)
-def test_only_the_stated_roles_get_in(worlds, route):
-    ours, _, _ = worlds
+def test_only_the_stated_roles_get_in_and_see_only_what_is_theirs_to_see(worlds, route):
+    ours, theirs = worlds
     status, answer = send(route, ours, None, ours.ids)
     assert status == 401 or (status == 302 and "/accounts/login/" in answer)
-    for role in ROLES[:2] + ROLES[3:]:
+    for role, forbidden in {"agent": ours.withheld_texts, "reviewer": (), "auditor": ours.scoped_texts}.items():
         status, answer = send(route, ours, role, ours.ids)
         assert status < 500
         assert (status != 403) == (role in CASES[route].roles), f"{role} got {status}"
-        assert role != "auditor" or f"sushi {ours.marker}" not in answer
+        assert among(forbidden, answer) == theirs.traces_in(answer) == []
+
+
+@pytest.mark.parametrize("route", SCOPED)
+def test_narrow_grants_read_and_change_nothing_outside_them(worlds, route):
+    ours, _ = worlds
+    reads = route.startswith("GET")
+
+    def untouched():
+        assert reads or ours.changed(IN_SCOPES) == [], role
+
+    for role in [role for role in USERS if role in CASES[route].roles]:
+        status, answer = send(route, ours, f"{role} elsewhere", ours.ids, untouched)
+        assert status < 500
+        assert among(ours.scoped_texts, answer) == [], role
+        if not reads and "feedback" not in route:  # whoever is shown a memory has a vote on it
+            assert send(route, ours, f"{role} reading", ours.ids, untouched)[0] < 500
+
+
+def test_the_checks_notice_text_and_changes_where_there_are_some(worlds):
+    ours, _ = worlds
+    changes = []
+
+    for route in ("GET api:list_memories", "GET memory-list"):
+        answer = send(route, ours, "reviewer reading", ours.ids)[1]
+        assert among(ours.scoped_texts, answer) and among(ours.withheld_texts, answer) and ours.traces_in(answer)
+    send("POST api:suppress_memory", ours, "admin", ours.ids, lambda: changes.extend(ours.changed(IN_SCOPES)))
+    assert changes == ["Memory", "Transition"]

@@ -19,7 +19,7 @@ CASES = {
     "GET connect": Scoped(ADMINS),
     "POST connect": Scoped(ADMINS, body=lambda ids: {"name": "Chef", "user": "ana", "reach": "one"}),
     "GET connect-arrival": Scoped(ADMINS, path=lambda ids: {"key_id": ids["writing_key_id"]}),
-    "GET mcp": Exempt("each tool is tried with another tenant's key and ids in tests/client/test_mcp.py"),
+    "GET mcp": Exempt("tests/isolation/test_tools.py"),
     "GET mem0-unknown": Exempt("always 404"),
     "GET mem0:ping": Scoped(ROLES),
     "POST mem0:add": Scoped(

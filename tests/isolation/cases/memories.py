@@ -19,7 +19,7 @@ def seed(cast, marker, ids):
 
 
 def edit(ids):
-    links = [{"memory_id": ids["memory_id"]}]
+    links = [{"memory_id": ids["working_id"]}]
     return {"text": "Ana likes ramen", "scope": "user:ana", "replaces": ids["memory_id"], "links": links}
 
 
