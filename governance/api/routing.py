@@ -54,7 +54,8 @@ class Router(ninja.Router):
             try:
                 result = view_func(request, **arguments)
             except Refusal as refusal:
-                record_refusal(request.auth, refusal, view_func.__name__)
+                if isinstance(request.auth, Principal):  # An operator has no tenant, and so no log.
+                    record_refusal(request.auth, refusal, view_func.__name__)
                 raise
             if isinstance(result, HttpResponseBase):
                 return result
@@ -66,13 +67,15 @@ class Router(ninja.Router):
 
 
 def _refuse_unknown_parameters(request: HttpRequest, operation: Any) -> None:
-    """A misspelt filter must not quietly widen the answer."""
+    """A misspelt or repeated filter must not quietly change the answer."""
     if not request.META.get("QUERY_STRING"):
         return
     queries = [model for model in operation.models if model.__ninja_param_source__ == "query"]
     known = {name for model in queries for name in model.__ninja_flatten_map__}
     if unknown := sorted(set(request.GET) - known):
         raise Invalid(f"{unknown[0][:60]}: unknown query parameter")
+    if repeated := [name for name, values in request.GET.lists() if len(values) > 1]:
+        raise Invalid(f"{repeated[0]}: takes one value")
 
 
 class Page(BaseModel, Generic[ItemT]):
@@ -98,15 +101,3 @@ def paged(
 
 def idempotency_key(request: HttpRequest) -> str | None:
     return request.META.get("HTTP_IDEMPOTENCY_KEY")
-
-
-IDEMPOTENT = {
-    "parameters": [
-        {
-            "in": "header",
-            "name": "Idempotency-Key",
-            "schema": {"type": "string", "maxLength": 255},
-            "description": "A retry with the same key and body stores nothing more.",
-        }
-    ]
-}

@@ -10,7 +10,8 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.parser import Parser
 
-from governance.api.problems import Problem, problem, problem_for
+from governance.api.openapi import with_refusals
+from governance.api.problems import problem, problem_for
 from governance.api.routes import memories, recall
 from governance.api.routing import Bearer
 from governance.discovery import submodules
@@ -23,15 +24,7 @@ class _FastParser(Parser):
 
 class _Api(NinjaAPI):
     def get_openapi_schema(self, **options: Any) -> Any:
-        schema = super().get_openapi_schema(**options)
-        content = {"application/problem+json": {"schema": Problem.model_json_schema()}}
-        for operations in schema["paths"].values():
-            for operation in operations.values():
-                operation["responses"]["default"] = {
-                    "description": "A refusal that names its cause",
-                    "content": content,
-                }
-        return schema
+        return with_refusals(super().get_openapi_schema(**options))
 
 
 api = _Api(title="Memory Admin", version="1", auth=Bearer(), parser=_FastParser(), docs_url=None, urls_namespace="api")

@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field
 
 from governance import limits
 from governance.access.principals import Can
+from governance.api.openapi import ANY_FILE, gives_a_file
 from governance.api.routes.status import JobView
-from governance.api.routing import Page, Request, Router
+from governance.api.routing import Request, Router
 from governance.audit.keys import public_key_pem
 from governance.audit.ocsf import to_ocsf
 from governance.compliance import chain, exports
@@ -40,7 +41,34 @@ class EventView(BaseModel):
     hash: str
 
 
-@router.get("/audit", response=Page[EventView | dict[str, Any]])
+class OcsfEvent(BaseModel, extra="allow"):
+    """As OCSF 1.8 describes it."""
+
+    class_uid: int
+    type_uid: int
+    time: int
+
+
+class FeedPage(BaseModel):
+    items: list[EventView | OcsfEvent]
+    next: str | None
+
+
+class PublicKeyView(BaseModel):
+    pem: str
+
+
+class CheckpointView(BaseModel):
+    type: Literal["checkpoint"]
+    tenant: UUID
+    at: datetime
+    seq: int
+    hash: str
+    key: str
+    signature: str
+
+
+@router.get("/audit", response=FeedPage)
 def audit_feed(request: Request, query: Query[FeedQuery]) -> Any:
     """Sealed events, oldest first. To follow the log, ask again with the last `seq` seen."""
     events, more = chain.feed(request.auth, max(query.after_seq, query.cursor), query.limit)
@@ -48,13 +76,13 @@ def audit_feed(request: Request, query: Query[FeedQuery]) -> Any:
     return {"items": items, "next": str(events[-1]["seq"]) if more else None}
 
 
-@router.get("/audit/public-key", response=dict[str, str])
+@router.get("/audit/public-key", response=PublicKeyView)
 def get_public_key(request: Request) -> Any:
     request.auth.require(Can.AUDIT)
     return {"pem": public_key_pem()}
 
 
-@router.get("/audit/checkpoint", response=dict[str, Any])
+@router.get("/audit/checkpoint", response=CheckpointView)
 def get_checkpoint(request: Request) -> Any:
     """The signed head of the chain, to keep and check later exports against."""
     return chain.latest_checkpoint(request.auth)
@@ -65,10 +93,11 @@ def start_audit_export(request: Request, body: exports.ExportRequest) -> Any:
     return 202, describe_job(exports.request_export(request.auth, body))
 
 
-@router.get("/audit/exports/{uuid:export_id}")
+@router.get("/audit/exports/{uuid:export_id}", openapi_extra=gives_a_file(ANY_FILE))
 def download_audit_export(request: Request, export_id: UUID) -> Any:
     """The file, once the job of the same id is done."""
-    return FileResponse(exports.download(request.auth, export_id).open("rb"), as_attachment=True)
+    file = exports.download(request.auth, export_id).open("rb")
+    return FileResponse(file, as_attachment=True, content_type=ANY_FILE, headers={"Cache-Control": "no-store"})
 
 
 @router.post("/audit/verify", response={202: JobView})

@@ -2,11 +2,11 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.http import StreamingHttpResponse
 from ninja import Query
 from pydantic import BaseModel
 
 from governance.access import gate
+from governance.api.openapi import gives_a_file
 from governance.api.routing import Page, Paging, Request, Router, paged
 from governance.erasure import holds
 from governance.erasure.access_request import subject_access
@@ -19,7 +19,8 @@ from governance.erasure.requests import (
     visible_erasures,
 )
 from governance.inputs import Reason
-from governance.models import Hold
+from governance.models.views import viewed
+from governance.transfer.download import JSON_LINES, streamed
 
 router = Router(tags=["erasure"])
 
@@ -46,10 +47,6 @@ class HoldView(BaseModel):
     released_at: datetime | None
 
 
-def _hold(hold: Hold) -> dict[str, Any]:
-    return {name: getattr(hold, name) for name in HoldView.model_fields}
-
-
 @router.post("/erasures", response={202: ErasureView})
 def start_erasure(request: Request, body: NewErasure) -> Any:
     """It cannot be undone. 409 under a legal hold."""
@@ -72,23 +69,23 @@ def get_erasure(request: Request, erasure_id: UUID) -> Any:
     return describe_erasure(gate.one(visible_erasures(request.auth), erasure_id))
 
 
-@router.post("/subject-access")
+@router.post("/subject-access", openapi_extra=gives_a_file(JSON_LINES))
 def export_subject(request: Request, body: Subject) -> Any:
     """All that is held on one person, as JSON Lines."""
-    return StreamingHttpResponse(subject_access(request.auth, body), content_type="application/jsonl")
+    return streamed(request.auth, subject_access(request.auth, body), "subject-access.jsonl")
 
 
 @router.post("/holds", response={201: HoldView})
 def place_hold(request: Request, body: holds.NewHold) -> Any:
     """`scope` may also be `KIND:*` or `*`."""
-    return 201, _hold(holds.place_hold(request.auth, body))
+    return 201, viewed(HoldView, holds.place_hold(request.auth, body))
 
 
 @router.get("/holds", response=Page[HoldView])
 def list_holds(request: Request, paging: Query[Paging]) -> Any:
-    return paged(holds.visible_holds(request.auth), paging, lambda page: list(map(_hold, page)))
+    return paged(holds.visible_holds(request.auth), paging, lambda page: [viewed(HoldView, hold) for hold in page])
 
 
 @router.delete("/holds/{uuid:hold_id}", response=HoldView)
 def release_hold(request: Request, hold_id: UUID) -> Any:
-    return _hold(holds.release_hold(request.auth, hold_id))
+    return viewed(HoldView, holds.release_hold(request.auth, hold_id))

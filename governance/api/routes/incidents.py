@@ -6,7 +6,7 @@ from ninja import Query
 from pydantic import BaseModel, Field
 
 from governance.api.routing import Page, Paging, Request, Router, paged
-from governance.models import IncidentState
+from governance.models import Effect, IncidentState, Source, Status
 from governance.review import incidents
 from governance.review.exposure import Audience
 from governance.review.incidents_report import report, summary
@@ -40,12 +40,34 @@ class IncidentView(BaseModel):
     undo_reason: str | None
 
 
-class ReportView(IncidentView):
+class IncidentMemoryView(BaseModel):
+    memory_id: UUID
+    scope: str
+    status: Status
+    source: Source
+    writer: str
+    created_at: datetime
+    derived: bool
+    effect: Effect
+    text: str
+
+
+class IncidentRecallView(BaseModel):
+    recall_id: UUID
+    at: datetime
+    reader: str
+    reader_name: str | None
+    actor: dict[str, str]
+    query: str | None
+    memory_ids: list[UUID]
+
+
+class IncidentReportView(IncidentView):
     reported_at: datetime
     names: dict[str, str]
-    memories: list[dict[str, Any]]
+    memories: list[IncidentMemoryView]
     audience: list[Audience]
-    recalls: list[dict[str, Any]]
+    recalls: list[IncidentRecallView]
 
 
 @router.post("/incidents", response=OutcomeView)
@@ -61,7 +83,7 @@ def list_incidents(request: Request, paging: Query[Paging]) -> Any:
     return paged(incidents.visible(request.auth), paging, lambda page: [summary(each) for each in page])
 
 
-@router.get("/incidents/{uuid:incident_id}", response=ReportView)
+@router.get("/incidents/{uuid:incident_id}", response=IncidentReportView)
 def get_incident_report(request: Request, incident_id: UUID) -> Any:
     return report(request.auth, incidents.get_incident(request.auth, incident_id))
 

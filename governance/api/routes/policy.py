@@ -1,15 +1,19 @@
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from ninja import Query
 from pydantic import BaseModel, Field
 
 from governance.access.policy import Policy
+from governance.api.routes.quality import FailingFixtureView
 from governance.api.routes.status import JobView
 from governance.api.routing import Page, Paging, Request, Router, paged
 from governance.inputs import Input, parse
 from governance.lifecycle.jobs import describe_job
-from governance.models import PolicyVersion
+from governance.lifecycle.turns import long_turn
+from governance.models import PolicyVersion, Status
+from governance.models.views import viewed
 from governance.policies import versions
 from governance.policies.rehearsal import rehearse
 from governance.policies.rescan import request_rescan
@@ -33,17 +37,39 @@ class Rollback(_Saving):
     version: int = Field(ge=1, lt=2**31)
 
 
+class DifferenceView(BaseModel):
+    setting: str
+    before: Any
+    after: Any
+
+
+class EffectView(BaseModel):
+    memory_id: UUID
+    text: str
+    before: Status
+    after: Status
+
+
+class RehearsalView(BaseModel):
+    differences: list[DifferenceView]
+    writes: int
+    sampled: int
+    effects: list[EffectView]
+    cases_a_day_before: float
+    cases_a_day_after: float
+    failing_fixtures: list[FailingFixtureView]
+
+
 class VersionView(BaseModel):
     version: int
     author: str
     created_at: datetime
     rules: Policy
-    changes: list[dict[str, Any]]
+    changes: list[DifferenceView]
 
 
 def _view(row: PolicyVersion) -> dict[str, Any]:
-    changes = [each._asdict() for each in versions.changes_in(row)]
-    return {name: changes if name == "changes" else getattr(row, name) for name in VersionView.model_fields}
+    return viewed(VersionView, row, changes=[each._asdict() for each in versions.changes_in(row)])
 
 
 @router.get("/policy", response=VersionView)
@@ -58,10 +84,11 @@ def change_policy(request: Request, body: PolicyChange) -> Any:
     return _view(versions.save_policy(request.auth, policy, body.based_on, force=body.force))
 
 
-@router.post("/policy/dry-run", response=dict[str, Any])
+@router.post("/policy/dry-run", response=RehearsalView)
 def rehearse_policy(request: Request, body: PolicyChange) -> Any:
     """What the change would have done to the last week's writes, its cases a day, and the fixtures it would fail."""
-    return rehearse(request.auth, body.applied_to(request.auth.policy)).summary()
+    with long_turn(request.auth):
+        return rehearse(request.auth, body.applied_to(request.auth.policy)).summary()
 
 
 @router.get("/policy/versions", response=Page[VersionView])

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 from io import BytesIO
 from typing import Any
 from uuid import UUID
@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from ninja import Query
 from pydantic import BaseModel, Field
 
+from governance.api.openapi import TAKES_A_FILE
 from governance.api.routes.status import JobView
 from governance.api.routing import Page, Paging, Request, Router, paged
 from governance.evaluation import fixtures, model_change, runs
@@ -16,11 +17,10 @@ from governance.evaluation.uploads import upload_fixtures
 from governance.files.source import SourceFile
 from governance.inputs import Input, Name
 from governance.lifecycle.jobs import describe_job
-from governance.models import Fixture, FixtureOutcome
+from governance.lifecycle.turns import long_turn
+from governance.models import ChangeState, Fixture, FixtureOutcome, Outcome
 
 router = Router(tags=["quality"])
-
-_A_FILE = {"requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}}
 
 
 class FixtureView(BaseModel):
@@ -56,8 +56,43 @@ class RunView(BaseModel):
     outdated: int
 
 
+class FailingFixtureView(BaseModel):
+    fixture_id: UUID
+    query: str
+    causes: list[str]
+
+
+class FixtureResultView(FailingFixtureView):
+    outcome: FixtureOutcome
+
+
 class RunReportView(RunView):
-    problems: list[dict[str, Any]]
+    problems: list[FixtureResultView]
+
+
+class AlertView(BaseModel, extra="allow"):
+    kind: str
+    count: int
+
+
+class DayView(BaseModel):
+    day: date
+    recalls: int
+    empty: int
+    feedback: int
+    unhelpful: int
+
+
+class QualityView(BaseModel):
+    since: date
+    alerts: list[AlertView]
+    fixtures: dict[FixtureOutcome, int]
+    runs: list[RunView]
+    recalls: int
+    empty_recalls: int
+    feedback: dict[Outcome, int]
+    never_used: int
+    days: list[DayView]
 
 
 class ModelChoice(Input):
@@ -65,10 +100,19 @@ class ModelChoice(Input):
     force: bool = Field(False, description="Switch even if fixtures would start failing.")
 
 
+class ModelChangeView(BaseModel):
+    model: str
+    state: ChangeState
+    failing: list[UUID]
+    created_at: datetime
+    ended_at: datetime | None
+    job: JobView | None
+
+
 class ModelView(BaseModel):
     model: str
     allowed: list[str]
-    change: dict[str, Any] | None
+    change: ModelChangeView | None
 
 
 def _shown(request: Request, rows: list[Fixture]) -> list[dict[str, Any]]:
@@ -89,10 +133,12 @@ def create_fixture(request: Request, body: NewFixture) -> Any:
     return 201, fixtures.describe_fixture(checked.fixture) | {"causes": checked.causes}
 
 
-@router.post("/fixtures/upload", response=UploadView, openapi_extra=_A_FILE)
+@router.post("/fixtures/upload", response=UploadView, openapi_extra=TAKES_A_FILE)
 def upload_fixture_file(request: Request) -> Any:
     """The body is a CSV, Excel, JSON or JSON Lines file. If any row is bad, none is added."""
-    return upload_fixtures(request.auth, SourceFile("upload", BytesIO(request.body)))
+    file = SourceFile("upload", BytesIO(request.body))
+    with long_turn(request.auth):
+        return upload_fixtures(request.auth, file)
 
 
 @router.get("/fixtures/{uuid:fixture_id}", response=FixtureView)
@@ -122,7 +168,7 @@ def get_fixture_run(request: Request, run_id: UUID) -> Any:
     return runs.run_report(request.auth, run_id)
 
 
-@router.get("/quality", response=dict[str, Any])
+@router.get("/quality", response=QualityView)
 def get_quality(request: Request) -> Any:
     """The figures and alerts of the quality page."""
     return quality(request.auth)

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from governance.api.routing import Request, Router
 from governance.evaluation.feedback import FeedbackInput, give_feedback
 from governance.models import Outcome
+from governance.models.views import viewed
 from governance.recall.answers import AnswerView
 from governance.recall.context import context
 from governance.recall.inputs import ContextRequest, RecallRequest
@@ -34,5 +35,4 @@ def get_context(request: Request, body: ContextRequest) -> Any:
 
 @router.post("/feedback", response={201: FeedbackView})
 def send_feedback(request: Request, body: FeedbackInput) -> Any:
-    feedback = give_feedback(request.auth, body)
-    return 201, {name: getattr(feedback, name) for name in FeedbackView.model_fields}
+    return 201, viewed(FeedbackView, give_feedback(request.auth, body))

@@ -1,7 +1,8 @@
 from typing import Any
 
+from governance.api.openapi import IDEMPOTENT
 from governance.api.routes.status import JobView
-from governance.api.routing import IDEMPOTENT, Request, Router, idempotency_key
+from governance.api.routing import Request, Router, idempotency_key
 from governance.formation.retain import RetainRequest, retain
 from governance.lifecycle.jobs import describe_job
 from governance.lifecycle.worker import finish

@@ -31,12 +31,22 @@ class StandingDecision(BaseModel):
     created_at: datetime
 
 
+class FindingView(BaseModel, extra="allow"):
+    """Why the case was opened. A rule may add fields of its own."""
+
+    rule: str
+    field: str | None = None
+    start: int | None = None
+    end: int | None = None
+    score: float | None = None
+
+
 class CaseView(BaseModel):
     id: UUID
     queue: Queue
     status: CaseStatus
     memory_ids: list[UUID]
-    findings: list[dict[str, Any]]
+    findings: list[FindingView]
     created_at: datetime
     due_at: datetime
     flood: UUID | None
@@ -110,7 +120,7 @@ class QueueReport(BaseModel):
     p90_seconds: float | None
 
 
-class ReportView(BaseModel):
+class ReviewReportView(BaseModel):
     queues: list[QueueReport]
     spot_check: list[UUID]
 
@@ -203,7 +213,7 @@ def undo_bulk_decision(request: Request, review_batch_id: UUID, body: Reasoned) 
     return 202, bulk.describe_batch(bulk.undo_many(request.auth, review_batch_id, body.reason))
 
 
-@router.get("/reviews/report", response=ReportView)
+@router.get("/reviews/report", response=ReviewReportView)
 def get_review_report(request: Request, period: Query[Period]) -> Any:
     """Time to decide and decisions overturned, with a random sample of writes that were never held."""
     since = timezone.now() - timedelta(days=period.days)

@@ -10,6 +10,7 @@ from governance.api.routing import Page, Paging, Request, Router, paged
 from governance.lifecycle.jobs import describe_job, visible_jobs
 from governance.lifecycle.worker import backlog
 from governance.models import JobState, Role
+from governance.models.views import viewed
 
 router = Router(tags=["status"])
 
@@ -70,4 +71,4 @@ def get_caller(request: Request) -> Any:
 def list_scopes(request: Request, paging: Query[Paging]) -> Any:
     """Those in which this key can see a memory."""
     scopes = gate.scopes_in_use(request.auth)
-    return paged(scopes, paging, lambda page: [{"id": scope.id, "name": scope.name} for scope in page])
+    return paged(scopes, paging, lambda page: [viewed(ScopeView, scope) for scope in page])

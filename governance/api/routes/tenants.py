@@ -4,15 +4,14 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-import ninja
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from ninja import Query
 from pydantic import BaseModel
 
 from governance.access import operators
 from governance.access.principals import Can
 from governance.access.tenants import TenantSettings, change_settings, tenant_state
-from governance.api.routing import Bearer, Page, Paging, Request, Router, json_response, paged
+from governance.api.routing import Bearer, Page, Paging, Request, Router, paged
 from governance.erasure.leaving import Confirmation, delete_tenant, deletion_of
 from governance.erasure.requests import ErasureView, describe_erasure
 from governance.models import Tenant, User
@@ -29,7 +28,7 @@ class OperatorRequest(HttpRequest):
 
 
 router = Router(tags=["tenants"])
-for_operators = ninja.Router(tags=["tenants"], auth=OperatorToken())
+for_operators = Router(tags=["tenants"], auth=OperatorToken())
 router.add_router("", for_operators)
 
 
@@ -76,39 +75,39 @@ def delete_own_tenant(request: Request, body: Confirmation) -> Any:
 
 
 @for_operators.get("/tenants", response=Page[TenantView])
-def list_tenants(request: OperatorRequest, paging: Query[Paging]) -> HttpResponse:
-    return json_response(paged(operators.tenants(request.auth), paging, lambda page: list(map(_tenant, page))))
+def list_tenants(request: OperatorRequest, paging: Query[Paging]) -> Any:
+    return paged(operators.tenants(request.auth), paging, lambda page: list(map(_tenant, page)))
 
 
 @for_operators.post("/tenants", response={201: NewTenantView})
-def post_tenant(request: OperatorRequest, body: operators.NewTenant) -> HttpResponse:
+def post_tenant(request: OperatorRequest, body: operators.NewTenant) -> Any:
     """With the invitation link for its first admin."""
     tenant, link = operators.found_tenant(request.auth, body)
-    return json_response(_tenant(tenant) | {"link": link}, 201)
+    return 201, _tenant(tenant) | {"link": link}
 
 
 @for_operators.post("/tenants/{uuid:tenant_id}/invitation", response={201: LinkView})
-def invite_first_admin(request: OperatorRequest, tenant_id: UUID, body: operators.FirstAdmin) -> HttpResponse:
+def invite_first_admin(request: OperatorRequest, tenant_id: UUID, body: operators.FirstAdmin) -> Any:
     """409 once the tenant has a member, a key or a memory."""
-    return json_response({"link": operators.invite_first_admin(request.auth, tenant_id, body)}, 201)
+    return 201, {"link": operators.invite_first_admin(request.auth, tenant_id, body)}
 
 
 @for_operators.post("/tenants/{uuid:tenant_id}/suspend", response=TenantView)
-def suspend_tenant(request: OperatorRequest, tenant_id: UUID) -> HttpResponse:
-    return json_response(_tenant(operators.set_suspended(operators.acting_in(request.auth, tenant_id), True)))
+def suspend_tenant(request: OperatorRequest, tenant_id: UUID) -> Any:
+    return _tenant(operators.set_suspended(operators.acting_in(request.auth, tenant_id), True))
 
 
 @for_operators.post("/tenants/{uuid:tenant_id}/resume", response=TenantView)
-def resume_tenant(request: OperatorRequest, tenant_id: UUID) -> HttpResponse:
-    return json_response(_tenant(operators.set_suspended(operators.acting_in(request.auth, tenant_id), False)))
+def resume_tenant(request: OperatorRequest, tenant_id: UUID) -> Any:
+    return _tenant(operators.set_suspended(operators.acting_in(request.auth, tenant_id), False))
 
 
 @for_operators.get("/tenants/{uuid:tenant_id}", response=ManagedTenantView)
-def get_managed_tenant(request: OperatorRequest, tenant_id: UUID) -> HttpResponse:
+def get_managed_tenant(request: OperatorRequest, tenant_id: UUID) -> Any:
     acting = operators.acting_in(request.auth, tenant_id)
-    return json_response(_tenant(acting.tenant) | {"deletion": deletion_of(acting)})
+    return _tenant(acting.tenant) | {"deletion": deletion_of(acting)}
 
 
 @for_operators.delete("/tenants/{uuid:tenant_id}", response={202: ErasureView})
-def delete_managed_tenant(request: OperatorRequest, tenant_id: UUID, body: Confirmation) -> HttpResponse:
-    return json_response(describe_erasure(delete_tenant(operators.acting_in(request.auth, tenant_id), body)), 202)
+def delete_managed_tenant(request: OperatorRequest, tenant_id: UUID, body: Confirmation) -> Any:
+    return 202, describe_erasure(delete_tenant(operators.acting_in(request.auth, tenant_id), body))
