@@ -1,21 +1,25 @@
 """Removing the bytes of deleted rows from the database's own files."""
 
+import subprocess
+import sys
+
 from django.db import connection
+from filelock import FileLock
 
 from governance.errors import Unavailable
+from governance.storage import slack
 
 
 def scrub() -> bool:
     """False where those files are out of our reach: on a database server, or inside a transaction."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return False
-    with connection.cursor() as cursor:
-        # secure_delete misses the stale copies that are left when rows move between pages, so rewrite the file.
-        cursor.execute("PRAGMA temp_store=FILE")
-        cursor.execute("VACUUM")
-        cursor.execute("PRAGMA temp_store=MEMORY")
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        is_busy = cursor.fetchone()[0]
-    if is_busy:
-        raise Unavailable("A long read, such as a backup, keeps erased text in the write-ahead log until it ends.")
+    scrub_file(connection.settings_dict["NAME"])
     return True
+
+
+def scrub_file(path: str) -> None:
+    with FileLock(f"{path}.scrub.lock"):  # two at once would wait for each other's reads
+        done = subprocess.run([sys.executable, "-I", slack.__file__, path], capture_output=True, text=True)
+    if done.returncode:
+        raise Unavailable(done.stderr.strip() or "The scrub of the database's files was interrupted.")
