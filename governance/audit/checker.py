@@ -35,7 +35,7 @@ class ChainChecker:
         self.seq, self.hash = first - 1, previous
         self._signed_through = self.seq
         self._kept = list(kept)
-        self._contradicted: list[Statement] = []
+        self._contradicted: list[int] = []
         self._notes: list[str] = []
         for checkpoint in self._kept:
             if not self._is_ours(checkpoint):
@@ -58,17 +58,20 @@ class ChainChecker:
             raise Tampered(f"Event {expected} was altered: it does not match its hash.")
         self.seq, self.hash = expected, digest
         if line.get("action") == RESTORED:
-            self._restored(line)
+            self._notes.append(f"Event {self.seq} records a restore, which dropped all that came after its backup.")
         self._compare_with_kept()
 
     def reach(self, seq: int, digest: str) -> Verified:
         """The run must end at this signed head."""
-        for checkpoint in self._kept:
-            if checkpoint in self._contradicted:
-                raise Tampered(f"Event {checkpoint['seq']} or one before it differs from the kept checkpoint.")
+        # A restore explains such a fault, but cannot excuse it: whoever has the signing key could claim one.
+        restores = "".join(f" {note}" for note in self._notes)
+        if self._contradicted:
+            seq = self._contradicted[0]
+            raise Tampered(f"Event {seq} or one before it differs from the kept checkpoint.{restores}")
         furthest = max([seq, *(each["seq"] for each in self._kept)])
         if self.seq < furthest:
-            raise Tampered(f"Event {self.seq + 1} is missing: the chain is cut off, and should reach {furthest}.")
+            cut = f"Event {self.seq + 1} is missing: the chain is cut off, and should reach {furthest}."
+            raise Tampered(cut + restores)
         if self.seq > seq:
             raise Tampered(f"Event {seq + 1} was added after the last signature.")
         self._agree(digest)
@@ -86,16 +89,9 @@ class ChainChecker:
         self._agree(checkpoint["hash"])
 
     def _compare_with_kept(self) -> None:
-        # Judged at the end, since a restore further on may explain it.
-        self._contradicted += [each for each in self._kept if each["seq"] == self.seq and each["hash"] != self.hash]
-
-    def _restored(self, event: Statement) -> None:
-        """A restore openly drops what came after the backup, and with it the checkpoints made in between."""
-        through = event["data"]["through"]
-        self._notes.append(f"Event {self.seq} records a restore from a backup that was sealed through {through}.")
-        for checkpoint in [each for each in self._kept if each["seq"] > through and each["at"] < event["at"]]:
-            self._kept.remove(checkpoint)
-            self._notes.append(f"The kept checkpoint at {checkpoint['seq']} is from the part that the restore dropped.")
+        # Judged at the end, so that a fault that can be placed more exactly is the one named.
+        if any(each["seq"] == self.seq and each["hash"] != self.hash for each in self._kept):
+            self._contradicted.append(self.seq)
 
     def _agree(self, digest: str) -> None:
         if digest != self.hash:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from filelock import FileLock
 
 from governance.audit import chain, keys
+from governance.audit.checker import Tampered
 from governance.audit.signatures import GENESIS, Statement, canonical, chain_hash, timestamp
 from governance.models import AuditEvent, Checkpoint
 from governance.models.base import TenantId
@@ -27,7 +28,9 @@ def head(tenant_id: UUID) -> Statement | None:
     stored = chain.latest_checkpoint(tenant_id)
     keyring = keys.keyring()
     candidates = [outside, chain.checkpoint_line(stored) if stored else None]
-    genuine = [each for each in candidates if each and keyring.has_signed(each, retired_too=True)]
+    # An old key may have leaked, so it counts only until the new one has signed.
+    retired_too = not keyring.has_signed(outside)
+    genuine = [each for each in candidates if each and keyring.has_signed(each, retired_too=retired_too)]
     return max(genuine, key=lambda each: each["seq"], default=None)
 
 
@@ -59,7 +62,7 @@ def seal_some(tenant_id: UUID) -> bool:
             transaction.on_commit(lambda: _keep_outside(tenant_id, signed))
     except IntegrityError:
         if head(tenant_id) == start:
-            raise
+            raise Tampered(f"Event {after + 1} cannot be sealed: a forged checkpoint has taken its place.") from None
         return True  # another sealer got there first
     return len(rows) == _BATCH
 

@@ -1,16 +1,18 @@
 import pytest
 from django.db import DatabaseError
 
-from governance.audit import keys
-from governance.audit.checker import Tampered
-from governance.audit.record import event
-from governance.audit.signatures import from_pem
+from governance.audit import chain, keys
+from governance.audit.checker import RESTORED, Tampered
+from governance.audit.record import event, record
+from governance.audit.seal import head
+from governance.audit.signatures import from_pem, signed_with
 from governance.audit.verify_file import verify_file
 from governance.audit.verify_live import verify_tenant
+from governance.compliance.chain import latest_checkpoint, rotate_signing_key
 from governance.compliance.exports import ExportRequest, export_to
 from governance.errors import Unavailable
 from governance.models import AuditEvent, Checkpoint, Memory, Recall, SigningKey, prepared
-from tests.cast import ok
+from tests.cast import Cast, ok
 from tests.tampering import unguarded_audit_table
 
 
@@ -99,3 +101,32 @@ def test_a_process_with_other_keys_refuses_to_start(db, field, which):
 
     with pytest.raises(Unavailable, match=f"different {which} key"):
         keys.check_keys()
+
+
+def test_claiming_a_restore_does_not_excuse_a_chain_that_was_rewritten(history):
+    kept = latest_checkpoint(history.operator)
+    chain.anchor_path(history.tenant.id).unlink()
+    record(history.operator, RESTORED, history.tenant.id, through=3)
+    with unguarded_audit_table():
+        edit()
+        AuditEvent.objects.update(seq=None, hash="")
+        Checkpoint.objects.all().delete()
+
+    assert "records a restore" in str(verify_tenant(history.tenant.id))
+    with pytest.raises(Tampered, match=r"differs from the kept checkpoint.*records a restore"):
+        verify_tenant(history.tenant.id, [kept])
+
+
+def test_a_retired_key_cannot_move_the_head(transactional_db):
+    acme, leaked = Cast("acme"), keys.signing_key()
+    rotate_signing_key()
+    real = latest_checkpoint(acme.operator)
+    fields = {name: real[name] for name in ("type", "tenant", "at", "hash")}
+    forged = signed_with(leaked, fields | {"seq": real["seq"] + 1})
+    columns = {name: forged[name] for name in ("seq", "hash", "key", "signature")}
+    Checkpoint.objects.create(tenant=acme.tenant, created_at=real["at"], after=real["seq"], **columns)
+
+    assert head(acme.tenant.id) == real
+    record(acme.operator, "tenant.changed", acme.tenant.id)
+    with pytest.raises(Tampered, match="forged checkpoint"):
+        verify_tenant(acme.tenant.id)
