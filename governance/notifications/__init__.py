@@ -1,1 +1,1 @@
-"""Telling people and systems of new and overdue cases, by id alone."""
+"""Telling people and systems of new and overdue cases and of drift, by ids and counts alone."""

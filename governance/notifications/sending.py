@@ -17,6 +17,7 @@ from governance.audit.record import record
 from governance.errors import RateLimited, Refusal, Unavailable
 from governance.lifecycle.jobs import AGAIN, Again
 from governance.models import CaseStatus, Channel, ChannelKind, Job, ReviewCase
+from governance.models.evaluation import DriftAlert
 from governance.notifications import webhooks
 from governance.notifications.channels import NO_MAIL, channels
 from governance.notifications.news import News, as_letter, news_for
@@ -33,7 +34,8 @@ def _due_channels(now: datetime) -> QuerySet[Channel]:
     since, until = OuterRef("told_until"), now - SETTLING - _GATHERING
     waiting = ReviewCase.objects.filter(tenant_id=OuterRef("tenant_id"), status=CaseStatus.OPEN, due_at__gt=since)
     untold = waiting.filter(Q(created_at__gt=since, created_at__lte=until) | Q(due_at__lte=until))
-    return Channel.objects.filter(Exists(untold), next_at__lte=now, tenant__suspended=False)
+    alerts = DriftAlert.objects.filter(tenant_id=OuterRef("tenant_id"), created_at__gt=since, created_at__lte=until)
+    return Channel.objects.filter(Exists(untold) | Exists(alerts), next_at__lte=now, tenant__suspended=False)
 
 
 def tenants_with_news(now: datetime) -> list[UUID]:
@@ -52,7 +54,7 @@ def _tell(channel: Channel) -> None:
     now = timezone.now()
     until = channel.telling_until or now - SETTLING
     news = news_for(channel, until)
-    if not news["new"]["count"] and not news["overdue"]["count"]:
+    if not (news["new"]["count"] or news["overdue"]["count"] or news["alerts"]):
         return _update(channel, told_until=until, telling_until=None)
     _update(channel, telling_until=until)  # a retry covers the same period, under the same id
     if _deliver(channel, uuid5(channel.id, until.isoformat()), news):

@@ -19,6 +19,7 @@ from standardwebhooks import Webhook
 from governance.errors import Unavailable
 from governance.lifecycle.worker import finish, schedule_chores
 from governance.models import Channel, Job, ReviewCase, Tenant
+from governance.models.evaluation import DriftAlert
 from governance.notifications import news, sending, webhooks
 from tests.cast import POISON, ok
 from tests.server import free_port
@@ -118,6 +119,23 @@ def test_the_worker_sends_only_the_chosen_queues_and_nothing_while_suspended(acm
         finish(Job.objects.get(kind="notify"))
     [(body, _)] = receiver.got
     assert b'"by_queue":{"poison":1}' in body
+
+
+def test_a_drift_alert_is_told_once(acme, receiver):
+    secret = add(acme, receiver.url, queues=["poison"])["secret"]
+    after(hours=1)
+    began = timezone.now() - timedelta(minutes=1)
+    DriftAlert.objects.create(tenant=acme.tenant, kind="fixtures", figures={"count": 2}, created_at=began)
+    after(seconds=0)
+    Channel.objects.update(next_at=began)
+    after(seconds=0)
+
+    [(body, headers)] = receiver.got
+    told = Webhook(secret).verify(body, headers)
+    assert told["alerts"] == [{"kind": "fixtures", "count": 2}]
+    subject, letter = news.as_letter(told)
+    assert subject.endswith("acme: recall has got worse")
+    assert "2 fixtures that used to pass now fail." in letter
 
 
 def test_a_failure_is_shown_and_the_same_message_is_retried(acme, receiver):
