@@ -10,7 +10,9 @@ from django.db.models import Q, QuerySet
 from pydantic import BaseModel
 
 from governance.access.gate import may_recall
+from governance.access.policy import rescan_is_owed
 from governance.access.principals import Principal
+from governance.access.redacting import redactor_of
 from governance.models import (
     HELD,
     CaseMemory,
@@ -22,6 +24,7 @@ from governance.models import (
     MemoryType,
     Source,
     Status,
+    Tenant,
 )
 from governance.models.prepared import prepared
 
@@ -75,6 +78,7 @@ class MemoryView(BaseModel):
 
 
 DESCRIBED = [field.name for field in Memory._meta.concrete_fields if field.name in MemoryView.model_fields]
+DESCRIBED.append("policy_version")
 
 
 @prepared
@@ -103,7 +107,7 @@ def describe(principal: Principal, memories: Sequence[Memory]) -> list[dict[str,
     links, conflicts = _visible_links(principal, ids)
     cases = dict(_open_cases_of([memory.id for memory in memories if memory.status in HELD]))
     return [
-        describe_unsaved(memory, facts[memory.id])
+        _under_todays_rules(principal.tenant, memory, describe_unsaved(memory, facts[memory.id]))
         | {
             "id": memory.id,
             "lineage": memory.lineage,
@@ -115,6 +119,19 @@ def describe(principal: Principal, memories: Sequence[Memory]) -> list[dict[str,
         }
         for memory in memories
     ]
+
+
+def _under_todays_rules(tenant: Tenant, memory: Memory, shown: dict[str, Any]) -> dict[str, Any]:
+    """A new rule of redaction holds at once, though the rescan takes time and passes over a legal hold."""
+    if memory.policy_version == tenant.policy_version or not rescan_is_owed(tenant):
+        return shown
+    redactor = redactor_of(tenant)
+
+    def redacted(fields: dict[str, Any], *names: str) -> dict[str, Any]:
+        return fields | {name: redactor.json(fields[name])[0] for name in names}
+
+    facts = [redacted(fact, "subject", "predicate", "object") for fact in shown["facts"]]
+    return redacted(shown, "text", "speaker", "tags", "metadata") | {"facts": facts}
 
 
 def describe_unsaved(memory: Memory, facts: Iterable[Fact]) -> dict[str, Any]:

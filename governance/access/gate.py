@@ -34,6 +34,8 @@ def memories(principal: Principal) -> QuerySet[Memory]:
     rows = scoped_rows(principal, Memory, Can.USE)
     if principal.can(Can.REVIEW):
         return rows
+    if principal.read.everything:  # no other grant reaches a scope whose erasure has begun
+        rows = rows.exclude(scope__kind=ERASED_SCOPE)
     withdrawn = Memory.objects.filter(Q(lineage=OuterRef("lineage")) | Q(id=OuterRef("superseded_by")))
     earlier_wording = Q(status=Status.REPLACED, released=True) & ~Exists(withdrawn.filter(status__in=_WITHDRAWN))
     return rows.filter(Q(status__in=ONCE_TRUE) | earlier_wording)

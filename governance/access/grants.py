@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Annotated
 
 from django.db.models import Q
-from pydantic import AfterValidator
+from pydantic import AfterValidator, WithJsonSchema
 
 from governance import limits
 from governance.models import ScopeKind
@@ -36,7 +36,12 @@ def check_pattern(pattern: str) -> str:
         raise ValueError(f"must be *, KIND:* or a scope ({error})") from None
 
 
-ScopeName = Annotated[str, AfterValidator(check_scope)]
+_SCOPE_FORM = rf"^(org|({'|'.join(_KINDS_WITH_ID)}):[^*]{{1,{limits.NAME_CHARS}}})$"
+ScopeName = Annotated[
+    str,
+    AfterValidator(check_scope),
+    WithJsonSchema({"type": "string", "pattern": _SCOPE_FORM, "examples": ["user:ana"]}),
+]
 Pattern = Annotated[str, AfterValidator(check_pattern)]
 
 

@@ -8,6 +8,7 @@ from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from governance.access import gate
 from governance.access.delegation import Access, require_authority_over, require_whole_tenant
@@ -80,6 +81,7 @@ def follow_groups(user: User, names: set[str]) -> None:
     held = user.memberships.filter(from_groups=True, tenant__deleted_at=None)
     for tenant in sorted({*by_tenant, *(member.tenant for member in held)}, key=lambda tenant: tenant.id):
         _apply(system(tenant), user, by_tenant[tenant])
+    user.memberships.filter(from_groups=True).update(groups_confirmed_at=timezone.now())
 
 
 def _apply(principal: Principal, user: User, matching: Sequence[GroupRule]) -> None:

@@ -12,6 +12,7 @@ from django.utils import timezone
 from governance.access import gate
 from governance.access.accounts import Email, open_account
 from governance.access.delegation import Access, require_authority_over
+from governance.access.keys import live
 from governance.access.members import add_member, members
 from governance.access.principals import Can, Principal, for_ref, system
 from governance.access.tenants import lock_tenant
@@ -84,6 +85,9 @@ def _could_still_be_sent(invitation: Invitation) -> bool:
     """Otherwise an admin on the way out, or an operator, could keep a link for later."""
     if invitation.founding:
         return is_unused(invitation.tenant)
+    kind, _, sender_id = invitation.invited_by.partition(":")
+    if kind == "key" and not ApiKey.objects.filter(live(), id=sender_id).exists():
+        return False  # it may have been rotated because it leaked
     try:
         require_authority_over(for_ref(invitation.tenant, invitation.invited_by), invitation)
     except Forbidden:

@@ -1,10 +1,12 @@
 """API keys: made once, stored hashed, checked in the database on every request."""
 
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Self
 from uuid import UUID
 
+from django.conf import settings
+from django.core.cache import cache
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -25,7 +27,9 @@ from governance.models import ApiKey, Membership, Role, Source
 from governance.models.prepared import prepared
 
 PREFIX_CHARS = 10
+LONGEST_LIFE = timedelta(days=36_500)
 _LAST_USE_PRECISION = timedelta(minutes=1)
+_SECONDS_BETWEEN_REFUSALS = 600
 
 
 class NewKey(Input):
@@ -90,7 +94,7 @@ def rotate_key(principal: Principal, key_id: UUID, rotation: Rotation) -> tuple[
         raise Conflict(f"This key has already been {'revoked' if old.revoked_at else 'rotated'}.")
     new = ApiKey(tenant=principal.tenant, name=old.name, role=old.role, read=old.read, write=old.write)
     new.owner_id, new.max_source = old.owner_id, old.max_source
-    new.expires_at = now + (old.expires_at - old.created_at) if old.expires_at else None
+    new.expires_at = now + min(old.expires_at - old.created_at, LONGEST_LIFE) if old.expires_at else None
     secret = _issue(principal, new)
     overlap_end = now + timedelta(hours=rotation.overlap_hours)
     old.expires_at, old.successor = min(old.expires_at or overlap_end, overlap_end), new.id
@@ -135,9 +139,12 @@ def authenticate(secret: str) -> Principal:
     if key is None:
         raise Unauthenticated("The API key is not valid.")
     if key.revoked_at:
-        raise Unauthenticated("The API key has been revoked.")
+        raise _refused(key, "key_revoked", "The API key has been revoked.")
     if key.expires_at and key.expires_at <= now:
-        raise Unauthenticated("The API key has expired.")
+        raise _refused(key, "key_expired", "The API key has expired.")
+    if key.owner_id and _owner_has_lapsed(key):
+        cause = "The key's owner has access through their groups, and must use single sign-on again to renew it."
+        raise _refused(key, "owner_lapsed", cause)
     if key.tenant.suspended:
         raise Forbidden("The tenant is suspended.")
     principal = for_key(key)
@@ -145,3 +152,22 @@ def authenticate(secret: str) -> Principal:
     if not key.last_used_at or now - key.last_used_at > _LAST_USE_PRECISION:
         ApiKey.objects.filter(id=key.id).update(last_used_at=now)
     return principal
+
+
+@prepared
+def _groups_confirmed_at(tenant_id: UUID, user_id: UUID) -> QuerySet[Membership, tuple[datetime | None]]:
+    through_groups = Membership.objects.filter(tenant_id=tenant_id, user_id=user_id, from_groups=True)
+    return through_groups.values_list("groups_confirmed_at")
+
+
+def _owner_has_lapsed(key: ApiKey) -> bool:
+    """The provider does not say when someone leaves a group, so its word lasts only so long."""
+    oldest = timezone.now() - timedelta(days=settings.OIDC_KEY_DAYS)
+    return any(at is None or at < oldest for (at,) in _groups_confirmed_at(key.tenant_id, key.owner_id))
+
+
+def _refused(key: ApiKey, code: str, cause: str) -> Unauthenticated:
+    """Its admins should know that it is still in use, but whoever has it must not be able to flood the log."""
+    if cache.add(f"refused:{key.id}", True, timeout=_SECONDS_BETWEEN_REFUSALS):
+        record(for_key(key), "request.refused", key.id, reason=code)
+    return Unauthenticated(cause)

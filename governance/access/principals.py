@@ -42,6 +42,7 @@ class Principal:
     label: str
     person_id: UUID | None = None  # the member, or the key's owner
     max_source: str = Source.USER
+    is_system: bool = False  # background work or an operator, rather than one of the tenant's members or keys
 
     @property
     def tenant_id(self) -> UUID:
@@ -87,7 +88,7 @@ def for_member(member: Membership) -> Principal:
 
 def system(tenant: Tenant, ref: str = SYSTEM) -> Principal:
     """Background work or, with OPERATOR, the command line on the server itself."""
-    return Principal(tenant, ref, Role.ADMIN, grants("*"), grants("*"), ref.capitalize())
+    return Principal(tenant, ref, Role.ADMIN, grants("*"), grants("*"), ref.capitalize(), is_system=True)
 
 
 def for_ref(tenant: Tenant, ref: str) -> Principal:

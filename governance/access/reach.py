@@ -11,11 +11,11 @@ from governance.access import gate
 from governance.access.keys import keys, live
 from governance.access.members import members
 from governance.access.principals import Can, Principal, for_key, for_member
-from governance.models import Memory, Scope
+from governance.models import ERASED_SCOPE, Memory, Scope
 
 
 def listed_scopes(principal: Principal) -> QuerySet[Scope]:
-    return gate.scoped_rows(principal, Scope, Can.AUDIT, path="")
+    return gate.scoped_rows(principal, Scope, Can.AUDIT, path="").exclude(kind=ERASED_SCOPE)
 
 
 def describe_scopes(principal: Principal, scopes: Sequence[Scope]) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The policy as a form. A field named `a.b` is the key `b` of the setting `a`."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -10,7 +11,7 @@ from governance.formation.screen import STRICTNESS
 from governance.inputs import parse
 from governance.lifecycle.cases import DUE_HOURS
 from governance.models import MemoryType, Queue, Source
-from governance.policies.versions import SIGNALS, flattened
+from governance.policies.versions import SIGNALS, Difference, flattened
 from governance.redaction import KINDS
 
 
@@ -47,7 +48,7 @@ SECTIONS: list[tuple[str, str, dict[str, forms.Field]]] = [
     ),
     (
         "Approval",
-        "New writes that match wait for a reviewer.",
+        "New writes that match wait for a reviewer. Stored memories stay as they are.",
         {
             "hold_all_writes": _switch("Hold every write", "A stop switch. Recall goes on."),
             "approval_scopes": _lines("Writes to these scopes", "One on each line: org, team:finance or project:*"),
@@ -55,6 +56,7 @@ SECTIONS: list[tuple[str, str, dict[str, forms.Field]]] = [
             "approval_types": _boxes("Writes of these types", MemoryType.choices),
             "approve_reflections": _switch("Changes to a profile"),
             "second_person": _boxes("Decisions that a second reviewer must confirm", Queue.choices),
+            "second_person_erases": _switch("An erasure needs a second admin"),
         },
     ),
     (
@@ -70,7 +72,7 @@ SECTIONS: list[tuple[str, str, dict[str, forms.Field]]] = [
     ("Hours until a case is due", "", {f"due_hours.{queue}": _number(label) for queue, label in Queue.choices}),
     (
         "Days that a memory lives",
-        "For new writes that give no end of their own. Empty means for good.",
+        "For new writes that give no end of their own. Stored memories keep theirs. Empty means for good.",
         {f"lifetime_days.{kind}": _number(label, required=False) for kind, label in MemoryType.choices},
     ),
     (
@@ -107,6 +109,14 @@ _IMPLIED: dict[str, Any] = (
     | {f"due_hours.{queue}": hours for queue, hours in DUE_HOURS.items()}
     | {f"weights.{signal}": 1 for signal in SIGNALS}
 )
+_RETENTION = ("transcript_days", "query_days", "rejected_days", "forgotten_days", "export_days")
+_NEW_WRITES_ONLY = "Approval rules apply to new writes. What is active stays active, and what is held stays held."
+_ON_WHAT_IS_STORED = {
+    **dict.fromkeys(("hold_all_writes", "approval_scopes", "approval_sources", "approval_types"), _NEW_WRITES_ONLY),
+    "lifetime_days": "Lifetimes apply to new writes. Stored memories keep the end that they were given, or none.",
+    "due_hours": "Open cases keep the time at which they are due.",
+    "strictness": "A rescan will screen active memories again, and hold those that fail. Approved ones stay.",
+}
 _LABELS = {name: f"{title}: {field.label}" for title, _, fields in SECTIONS for name, field in fields.items()}
 
 
@@ -121,6 +131,19 @@ def value_of(setting: str, value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(value) or "none"
     return "not set" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def consequences(differences: Iterable[Difference]) -> list[tuple[str, str]]:
+    """What saving does, and does not do, to what is already stored: a tone and a sentence for each."""
+    found = []
+    for name, before, after in differences:
+        setting = name.partition(".")[0]
+        if setting in _RETENTION and after < before:
+            field = _LABELS[name].partition(": ")[2].lower()
+            found.append(("bad", f"Within the hour, {field} older than {after:g} days will be erased for good."))
+        elif setting in _ON_WHAT_IS_STORED:
+            found.append(("info", _ON_WHAT_IS_STORED[setting]))
+    return list(dict.fromkeys(found))
 
 
 class PolicyForm(forms.Form):

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from governance.access.principals import Principal
 from governance.audit.record import record
-from governance.erasure.requests import Plan, Subject, plan
+from governance.erasure.plans import Plan, Subject, plan
 from governance.errors import Invalid
 from governance.models import Evidence, Memory, Message, Recall, Reflection, Status
 from governance.models.paging import pages, slices

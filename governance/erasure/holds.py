@@ -10,11 +10,13 @@ from django.utils import timezone
 from governance.access import gate
 from governance.access.delegation import require_whole_tenant
 from governance.access.grants import Grants, Pattern, grants
+from governance.access.policy import rescan_is_owed
 from governance.access.principals import Can, Principal
 from governance.access.redacting import redact
 from governance.audit.record import record
 from governance.errors import Conflict
 from governance.inputs import Input, Reason
+from governance.lifecycle import jobs
 from governance.models import Hold, Watermark
 
 RETENTION_MARKS = ("retained_queries", "retained_messages")
@@ -66,4 +68,6 @@ def release_hold(principal: Principal, hold_id: UUID) -> Hold:
         # Retention has passed over what was held, and must look again.
         Watermark.objects.filter(tenant=principal.tenant, name__in=RETENTION_MARKS).delete()
         record(principal, "hold.released", hold.id)
+        if rescan_is_owed(principal.tenant):  # and so has a rescan
+            jobs.enqueue(principal, "rescan", screen=False)
     return hold

@@ -1,5 +1,6 @@
 """Finding a person outside their own scope: by name, or by the keyed digest of a value that was redacted."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,6 +10,7 @@ import regex
 from django.db.models import Model, QuerySet
 
 from governance.access.redacting import redactor_of
+from governance.access.vault import decrypt, encrypt
 from governance.erasure.reach import Reach, with_kin
 from governance.inputs import leaves
 from governance.language.phrases import any_phrase
@@ -17,11 +19,13 @@ from governance.models import (
     CaseComment,
     Decision,
     Episode,
+    Erasure,
     Evidence,
     Expectation,
     Fact,
     Feedback,
     Fixture,
+    Hold,
     Incident,
     Memory,
     Message,
@@ -51,6 +55,8 @@ NOTES: dict[type[Model], tuple[str, ...]] = {
     SavedFilter: ("name",),
     Fixture: ("query",),
     Expectation: ("text",),
+    Erasure: ("reason",),
+    Hold: ("reason",),
 }
 
 
@@ -66,8 +72,13 @@ class Person:
         digests = [digest for value in [*values, *names] for digest in redactor_of(tenant).digests(value)]
         return cls(tenant, [*names, *values], digests, user_id)
 
-    def as_search(self) -> dict[str, Any]:
-        return {"names": self.names, "digests": self.digests, "user_id": self.user_id}
+    def sealed(self) -> str:
+        """For the job. The values have not been redacted, so they must not reach a table as they are."""
+        return encrypt(json.dumps([self.names, self.digests, self.user_id]))
+
+    @classmethod
+    def unsealed(cls, tenant: Tenant, sealed: str) -> "Person":
+        return cls(tenant, *json.loads(decrypt(sealed)))
 
     @cached_property
     def _name(self) -> "regex.Pattern[str]":

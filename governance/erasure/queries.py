@@ -43,9 +43,12 @@ def quoting(search: dict[str, Any]) -> Callable[[Recall], bool]:
     return quotes
 
 
+def held_scopes(tenant_id: UUID) -> QuerySet[Scope]:
+    return Scope.objects.filter(held(tenant_id).condition(""), tenant_id=tenant_id)
+
+
 def held_scope_ids(tenant_id: UUID) -> set[str]:
-    scopes = Scope.objects.filter(held(tenant_id).condition(""), tenant_id=tenant_id)
-    return set(map(str, scopes.values_list("id", flat=True)))
+    return set(map(str, held_scopes(tenant_id).values_list("id", flat=True)))
 
 
 def recalls_where(tenant_id: UUID, rows: QuerySet[Recall], test: Callable[[Recall], bool]) -> Iterator[list[UUID]]:

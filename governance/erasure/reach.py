@@ -17,6 +17,9 @@ class Reach:
     memories: set[UUID] = field(default_factory=set)
     messages: set[UUID] = field(default_factory=set)
 
+    def __or__(self, other: "Reach") -> "Reach":
+        return Reach(self.memories | other.memories, self.messages | other.messages)
+
     def scope_names(self) -> set[str]:
         names: set[str] = set()
         for model, path, ids in ((Memory, "scope", self.memories), (Message, "episode__scope", self.messages)):
@@ -27,8 +30,11 @@ class Reach:
 
 def with_kin(tenant_id: UUID, seeds: Iterable[UUID]) -> set[UUID]:
     """With their other versions, what they were merged or moved from, and all that was derived from any of those."""
-    same_text = _closure(tenant_id, set(seeds), upward=True)
-    return _closure(tenant_id, same_text, upward=False)
+    return with_descendants(tenant_id, _closure(tenant_id, set(seeds), upward=True))
+
+
+def with_descendants(tenant_id: UUID, seeds: Iterable[UUID]) -> set[UUID]:
+    return _closure(tenant_id, set(seeds), upward=False)
 
 
 def _closure(tenant_id: UUID, found: set[UUID], *, upward: bool) -> set[UUID]:

@@ -1,152 +1,73 @@
-"""Asking for an erasure, and seeing first what it would reach."""
+"""Asking for an erasure."""
 
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel
 
 from governance.access import gate
-from governance.access.delegation import require_whole_tenant
-from governance.access.grants import ScopeName
 from governance.access.principals import Can, Principal
 from governance.access.redacting import redact
-from governance.access.scopes import scopes_named
+from governance.access.vault import encrypt
 from governance.audit.record import record
-from governance.erasure import reach as reaching
-from governance.erasure.holds import held, require_no_hold
-from governance.erasure.people import Person
+from governance.erasure.holds import require_no_hold
+from governance.erasure.plans import Plan, Subject, plan, preview  # noqa: F401
 from governance.erasure.queries import distinctive_terms
 from governance.erasure.running import KIND, wipe
 from governance.erasure.scopes import retire, withdraw_grants
-from governance.inputs import Input, Name
 from governance.lifecycle import jobs
-from governance.models import Episode, Erasure, ErasureKind, ErasureState, Message, Scope
-
-Clues = Annotated[list[Annotated[Name, Field(min_length=2)]], Field(max_length=20)]
+from governance.models import Erasure, ErasureKind, ErasureState
+from governance.review.people import person_of
 
 _AT_ONCE = 100
 
 
-class Subject(Input):
-    """One memory, message, episode or scope; or a person, by `names` or `values` and optionally their own scope."""
-
-    memory_id: UUID | None = None
-    message_id: UUID | None = None
-    episode_id: UUID | None = None
-    scope: ScopeName | None = None
-    names: Clues = []
-    values: Clues = Field(
-        default=[], description="E-mail addresses, phone numbers and the like, however they were spelt."
-    )
-
-    @model_validator(mode="after")
-    def _exactly_one(self) -> Self:
-        if sum(map(bool, (self.memory_id, self.message_id, self.episode_id, self.scope or self.is_person))) != 1:
-            raise ValueError("give one of scope, memory_id, message_id or episode_id, or a person's names or values")
-        return self
-
-    @property
-    def is_person(self) -> bool:
-        return bool(self.names or self.values)
-
-
-@dataclass(frozen=True)
-class Plan:
-    kind: str
-    target: UUID | None
-    reach: reaching.Reach
-    blocking_scopes: set[str]  # a hold on any of these refuses the erasure
-    scope: Scope | None = None
-    person: Person | None = None
-
-
-def plan(principal: Principal, subject: Subject, *, with_mentions: bool = True) -> Plan:
-    principal.require(Can.ADMINISTER)
-    tenant_id = principal.tenant_id
-    if subject.scope or subject.is_person:
-        return _plan_for_scope(principal, subject, with_mentions)
-    own: set[str]
-    if subject.memory_id:
-        kind, target = ErasureKind.MEMORY, gate.memory(principal, subject.memory_id).id
-        reach, own = reaching.of_memory(tenant_id, target), set()
-    elif subject.message_id:
-        messages = gate.scoped_rows(principal, Message, Can.ADMINISTER, "episode__scope__")
-        kind, target = ErasureKind.MESSAGE, gate.one(messages, subject.message_id).id
-        reach, own = reaching.of_message(tenant_id, target), set()
-    else:
-        episode = gate.one(gate.scoped_rows(principal, Episode, Can.ADMINISTER), str(subject.episode_id))
-        kind, target = ErasureKind.EPISODE, episode.id
-        reach, own = reaching.of_episode(tenant_id, target), {episode.scope.name}
-    return _checked(principal, Plan(kind, target, reach, reach.scope_names() | own))
-
-
-def _plan_for_scope(principal: Principal, subject: Subject, with_mentions: bool) -> Plan:
-    named = [subject.scope] if subject.scope else []
-    scope = next(iter(scopes_named(principal.tenant_id, named)), None)
-    target = scope.id if scope else None
-    reach = reaching.of_scope(principal.tenant_id, target)
-    blocking = reach.scope_names() | set(named)
-    if not subject.is_person:
-        return _checked(principal, Plan(ErasureKind.SCOPE, target, reach, blocking, scope))
-    require_whole_tenant(principal)
-    person = Person.known_by(principal.tenant, subject.scope, subject.names, subject.values)
-    if with_mentions:
-        mentions = person.mentions()
-        reach = reaching.Reach(reach.memories | mentions.memories, reach.messages | mentions.messages)
-    return Plan(ErasureKind.PERSON, target, reach, blocking, scope, person)
-
-
-def _checked(principal: Principal, planned: Plan) -> Plan:
-    for scope in sorted(planned.blocking_scopes):
-        principal.require_write(scope)
-    return planned
-
-
-def preview(principal: Principal, subject: Subject) -> dict[str, Any]:
-    planned = plan(principal, subject)
-    scopes, holds = planned.reach.scope_names() | planned.blocking_scopes, held(principal.tenant_id)
-    record(principal, "erasure.previewed", planned.target or principal.tenant_id, reason=planned.kind)
-    return {
-        "kind": planned.kind,
-        "memory_ids": sorted(planned.reach.memories),
-        "message_ids": sorted(planned.reach.messages),
-        "scopes": sorted(scopes),
-        "held_scopes": sorted(filter(holds.cover, scopes)),
-        "blocked": any(map(holds.cover, planned.blocking_scopes)),
-    }
+def needs_second_admin(principal: Principal) -> bool:
+    return principal.policy.second_person_erases and not principal.is_system
 
 
 def request_erasure(principal: Principal, subject: Subject, reason: str = "") -> Erasure:
-    """A small one is out of use when this returns, and so is a scope. A job does the rest."""
+    """Start it or, where the policy asks for a second admin, propose it."""
     planned = plan(principal, subject, with_mentions=False)
-    reason = redact(principal.tenant, reason)
-    if planned.person:
-        reason, search = planned.person.without_names(reason), {"person": planned.person.as_search()}
-    else:
-        search = {} if subject.scope else distinctive_terms(planned.reach)
-    with transaction.atomic():
-        require_no_hold(principal.tenant_id, planned.blocking_scopes)
-        if subject.scope:
-            reason = reason.replace(subject.scope, "[erased]")
-            retire(principal, subject.scope, planned.scope)
-            if planned.person:
-                withdraw_grants(principal.tenant_id, subject.scope)
-        erasure = begin(principal, planned.kind, planned.target, reason, search)
-        if len(planned.reach.memories) + len(planned.reach.messages) <= _AT_ONCE:
-            wipe(principal, erasure, planned.reach)
+    reason = redact(principal.tenant, reason.replace(subject.scope, "[erased]") if subject.scope else reason)
+    erasure = Erasure(tenant=principal.tenant, kind=planned.kind, target=planned.target, requested_by=principal.ref)
+    erasure.reason = planned.person.without_names(reason) if planned.person else reason
+    if needs_second_admin(principal):
+        return _propose(principal, erasure, planned)
+    return start(principal, erasure, planned)
+
+
+@transaction.atomic
+def _propose(principal: Principal, erasure: Erasure, planned: Plan) -> Erasure:
+    require_no_hold(principal.tenant_id, planned.blocking_scopes)
+    asked = planned.subject.model_dump_json(include=set(Subject.model_fields))
+    erasure.state, erasure.search = ErasureState.PROPOSED, {"subject": encrypt(asked), "proposer": person_of(principal)}
+    erasure.save()
+    record(principal, "erasure.proposed", erasure.id, reason=erasure.kind, subject=erasure.target)
     return erasure
 
 
-def begin(principal: Principal, kind: str, target: UUID | None, reason: str, search: dict[str, Any]) -> Erasure:
-    erasure = Erasure.objects.create(
-        tenant=principal.tenant, kind=kind, target=target, reason=reason, search=search, requested_by=principal.ref
-    )
-    record(principal, "erasure.requested", erasure.id, reason=kind, subject=target)
-    jobs.enqueue(principal, KIND, erasure=str(erasure.id))
+def start(principal: Principal, erasure: Erasure, planned: Plan) -> Erasure:
+    """A small one is out of use when this returns, and so is a scope. A job does the rest."""
+    scope, erasure.target = planned.subject.scope, planned.target
+    if planned.person:
+        erasure.search = {"person": planned.person.sealed()}
+    elif not scope:
+        erasure.search = distinctive_terms(planned.reach)
+    with transaction.atomic():
+        require_no_hold(principal.tenant_id, planned.blocking_scopes)
+        if scope:
+            retire(principal, scope, planned.scope)
+            if planned.person:
+                withdraw_grants(principal.tenant_id, scope)
+        erasure.save()
+        record(principal, "erasure.requested", erasure.id, reason=erasure.kind, subject=erasure.target)
+        jobs.enqueue(principal, KIND, erasure=str(erasure.id))
+        if len(planned.reach.memories) + len(planned.reach.messages) <= _AT_ONCE:
+            wipe(principal, erasure, planned.reach)
     return erasure
 
 
@@ -161,6 +82,7 @@ class ErasureView(BaseModel):
     state: ErasureState
     reason: str
     requested_by: str
+    decided_by: str
     created_at: datetime
     counts: dict[str, int]
     receipt: dict[str, Any] | None

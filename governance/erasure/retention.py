@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from governance.access.principals import Principal, system
@@ -15,14 +15,16 @@ from governance.access.scopes import lock_scopes
 from governance.audit.record import record
 from governance.erasure import queries
 from governance.erasure.holds import RETENTION_MARKS, held
-from governance.erasure.reach import Reach, with_kin
-from governance.erasure.running import finish, wipe
-from governance.erasure.wiping import mask, wipe_queries
+from governance.erasure.reach import with_kin
+from governance.erasure.running import count, finish
+from governance.erasure.wiping import SLICE, mask, wipe_memories, wipe_queries
+from governance.lifecycle import states
 from governance.models import (
     ONCE_TRUE,
     Episode,
     Erasure,
     ErasureKind,
+    ErasureState,
     Evidence,
     Job,
     JobState,
@@ -41,7 +43,6 @@ from memory_admin.home import folder
 
 INTERVAL = timedelta(hours=1)
 _LAST_RUN = "retention"
-_SCRUB_WITHIN = timedelta(days=1)  # rewriting the database's file holds up writers, so not every hour
 _RETRY_WINDOW = timedelta(days=1)
 _JOBS_KEPT = timedelta(days=90)
 
@@ -55,7 +56,7 @@ def tenants_due(now: datetime) -> list[UUID]:
 def apply_retention(job: Job) -> None:
     principal, now = system(job.tenant), timezone.now()
     policy = principal.policy
-    _erase_memories(principal, {Status.FORGOTTEN: policy.forgotten_days, Status.REJECTED: policy.rejected_days})
+    _erase_memories(principal)
     counts = Counter(
         queries=_wipe_old_queries(job.tenant, now - timedelta(days=policy.query_days)),
         messages=_trim_transcripts(job.tenant, now - timedelta(days=policy.transcript_days)),
@@ -67,20 +68,31 @@ def apply_retention(job: Job) -> None:
     _advance(job.tenant, _LAST_RUN, now)
 
 
-def _erase_memories(principal: Principal, days_by_status: dict[str, float]) -> None:
-    free = Memory.objects.filter(tenant=principal.tenant).exclude(
-        scope_id__in=queries.held_scope_ids(principal.tenant_id)
-    )
-    ids: set[UUID] = set()
-    for status, days in days_by_status.items():
+def _erase_memories(principal: Principal) -> None:
+    ours = Erasure.objects.filter(tenant=principal.tenant, kind=ErasureKind.RETENTION)
+    erasure = ours.filter(state=ErasureState.ERASING).first()  # of a run that was interrupted
+    for found in slices(list(_outlived(principal).only("scope_id")), SLICE):
+        with transaction.atomic():
+            # One may have been restored since it was found.
+            still = _outlived(principal).filter(id__in=[memory.id for memory in states.locked(found)])
+            if ids := set(still.values_list("id", flat=True)):
+                erasure = erasure or ours.create(
+                    tenant=principal.tenant, kind=ErasureKind.RETENTION, requested_by=principal.ref
+                )
+                ids |= _earlier_wordings(principal.tenant_id, ids)
+                count(erasure, wipe_memories(principal, sorted(ids), erasure.id))
+    if erasure:
+        finish(erasure)
+
+
+def _outlived(principal: Principal) -> QuerySet[Memory]:
+    policy, old = principal.policy, Q()
+    for status, days in ((Status.FORGOTTEN, policy.forgotten_days), (Status.REJECTED, policy.rejected_days)):
         cutoff = timezone.now() - timedelta(days=days)
         recent = Transition.objects.filter(memory=OuterRef("id"), created_at__gt=cutoff)
-        ids.update(free.filter(~Exists(recent), status=status, created_at__lte=cutoff).values_list("id", flat=True))
-    if not ids:
-        return
-    erasure = Erasure.objects.create(tenant=principal.tenant, kind=ErasureKind.RETENTION, requested_by=principal.ref)
-    wipe(principal, erasure, Reach(ids | _earlier_wordings(principal.tenant_id, ids)))
-    finish(erasure, scrub_within=_SCRUB_WITHIN)
+        old |= Q(~Exists(recent), status=status, created_at__lte=cutoff)
+    ended = Memory.objects.filter(old, tenant=principal.tenant, status__in=(Status.FORGOTTEN, Status.REJECTED))
+    return ended.exclude(scope__in=queries.held_scopes(principal.tenant_id))
 
 
 def _earlier_wordings(tenant_id: UUID, ids: set[UUID]) -> set[UUID]:

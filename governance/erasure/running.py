@@ -1,21 +1,37 @@
 """The erasure job. It can stop anywhere and start again."""
 
 from collections import Counter
-from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Model
-from django.utils import timezone
 
 from governance.access.principals import Principal, system
 from governance.erasure import queries, scopes
 from governance.erasure import reach as reaching
 from governance.erasure.holds import held
 from governance.erasure.people import Person
-from governance.erasure.wiping import KEPT, SLICE, wipe_memories, wipe_messages, wipe_queries
-from governance.models import Episode, Erasure, ErasureKind, ErasureState, Job, Recall, Submission
+from governance.erasure.wiping import KEPT, SLICE, erased_by, wipe_memories, wipe_messages, wipe_queries
+from governance.models import (
+    CaseComment,
+    Decision,
+    Episode,
+    Erasure,
+    ErasureKind,
+    ErasureState,
+    Evidence,
+    Expectation,
+    Feedback,
+    Fixture,
+    Hold,
+    Job,
+    Link,
+    Recall,
+    Reflection,
+    Submission,
+    Transition,
+)
 from governance.models.paging import slices
 from memory_admin.home import folder
 
@@ -26,16 +42,16 @@ _REACH = {
     ErasureKind.EPISODE: reaching.of_episode,
 }
 # The way from a note to its scope, where it has one, to see whether a hold keeps it.
-_SCOPE_OF_NOTE = {
-    "Evidence": "memory__scope__",
-    "Feedback": "memory__scope__",
-    "Transition": "memory__scope__",
-    "Episode": "scope__",
-    "Decision": "case__scope__",
-    "CaseComment": "case__scope__",
-    "Fixture": "scopes__",
-    "Expectation": "fixture__scopes__",
-    "Reflection": "profile__scope__",
+_SCOPE_OF_NOTE: dict[type[Model], str] = {
+    Evidence: "memory__scope__",
+    Feedback: "memory__scope__",
+    Transition: "memory__scope__",
+    Episode: "scope__",
+    Decision: "case__scope__",
+    CaseComment: "case__scope__",
+    Fixture: "scopes__",
+    Expectation: "fixture__scopes__",
+    Reflection: "profile__scope__",
 }
 
 
@@ -43,36 +59,37 @@ def run_erasure(job: Job) -> dict[str, Any]:
     erasure = Erasure.objects.get(id=job.arguments["erasure"])
     if erasure.state == ErasureState.ERASING:
         principal = system(job.tenant, erasure.requested_by)  # it goes on even if they have lost access since
-        person = Person(job.tenant, **erasure.search["person"]) if "person" in erasure.search else None
+        person = Person.unsealed(job.tenant, erasure.search["person"]) if "person" in erasure.search else None
         # A worker may derive a new memory from one that is still to go, so look again until nothing more goes.
-        while wipe(principal, erasure, _reach(erasure, person)):
+        while wipe(principal, erasure, _still_to_go(erasure, person)):
             pass
         _wipe_the_rest(erasure, person)
         finish(erasure)
     return {"erasure_id": str(erasure.id)}
 
 
-def _reach(erasure: Erasure, person: Person | None) -> reaching.Reach:
+def _still_to_go(erasure: Erasure, person: Person | None) -> reaching.Reach:
     if erasure.kind in _REACH and erasure.target:
-        return _REACH[ErasureKind(erasure.kind)](erasure.tenant_id, erasure.target)
-    reach = reaching.of_scope(erasure.tenant_id, erasure.target)
+        reach = _REACH[ErasureKind(erasure.kind)](erasure.tenant_id, erasure.target)
+    else:
+        reach = reaching.of_scope(erasure.tenant_id, erasure.target)
     if person:
-        mentions = person.mentions()
-        reach.memories |= mentions.memories
-        reach.messages |= mentions.messages
-    return reach
+        reach |= person.mentions()
+    # What has gone can no longer be found by its words or its episode.
+    gone = set(erased_by(erasure).values_list("id", flat=True))
+    return reaching.Reach((reach.memories | reaching.with_descendants(erasure.tenant_id, gone)) - gone, reach.messages)
 
 
 def wipe(principal: Principal, erasure: Erasure, reach: reaching.Reach) -> bool:
-    """True if anything went. Messages go first, which stops their extraction; then the newest memories.
+    """True if anything went. Messages go first, which stops their extraction; then the oldest memories.
 
-    In that order, a link to what was derived is never lost before what it leads to.
+    In that order, a merge still leads to its parents if this is interrupted.
     """
     total: Counter[str] = Counter()
     for ids in slices(sorted(reach.messages), SLICE):
         with transaction.atomic():
             total += count(erasure, wipe_messages(erasure.tenant_id, ids))
-    for ids in slices(sorted(reach.memories, reverse=True), SLICE):
+    for ids in slices(sorted(reach.memories), SLICE):
         with transaction.atomic():
             total += count(erasure, wipe_memories(principal, ids, erasure.id))
     _store(erasure, {KEPT: total[KEPT]})
@@ -97,7 +114,7 @@ def _wipe_the_rest(erasure: Erasure, person: Person | None) -> None:
             count(erasure, Counter(queries=wipe_queries(ids)))
     if erasure.kind == ErasureKind.EPISODE and KEPT not in erasure.counts:
         Episode.objects.filter(tenant_id=tenant_id, id=str(target)).delete()
-    if erasure.kind in (ErasureKind.SCOPE, ErasureKind.PERSON) and target:
+    if erasure.kind in (ErasureKind.SCOPE, ErasureKind.PERSON) and target and not held(tenant_id).everything:
         for ids in queries.recalls_where(tenant_id, Recall.objects.all(), lambda recall: str(target) in recall.scopes):
             wipe_queries(ids, actors_too=True)
         scopes.remove_remains(target)
@@ -109,7 +126,7 @@ def _wipe_the_rest(erasure: Erasure, person: Person | None) -> None:
 def _wipe_notes(erasure: Erasure, person: Person) -> None:
     under_hold = queries.held_scope_ids(erasure.tenant_id)
     for row, fields in person.notes():
-        if not is_note_held(row, erasure.tenant_id, under_hold):
+        if row != erasure and not is_note_held(row, erasure.tenant_id, under_hold):
             emptied = {field: type(getattr(row, field))() for field in fields}
             count(erasure, Counter(notes=type(row)._default_manager.filter(pk=row.pk).update(**emptied)))
     for submission in Submission.objects.filter(tenant_id=erasure.tenant_id):
@@ -120,7 +137,9 @@ def _wipe_notes(erasure: Erasure, person: Person) -> None:
 def is_note_held(row: Model, tenant_id: UUID, under_hold: set[str]) -> bool:
     if isinstance(row, Recall):
         return not under_hold.isdisjoint(row.scopes)
-    path = _SCOPE_OF_NOTE.get(type(row).__name__)
+    if isinstance(row, Hold):
+        return row.released_at is None
+    path = _SCOPE_OF_NOTE.get(type(row))
     return bool(path) and type(row)._default_manager.filter(held(tenant_id).condition(str(path)), pk=row.pk).exists()
 
 
@@ -130,7 +149,7 @@ def delete_packs(tenant_id: UUID) -> None:
         pack.unlink(missing_ok=True)
 
 
-def finish(erasure: Erasure, *, scrub_within: timedelta = timedelta()) -> None:
+def finish(erasure: Erasure) -> None:
     """The rows are gone. The scrub follows, and then the receipt."""
-    unfinished = Erasure.objects.filter(id=erasure.id, state=ErasureState.ERASING)
-    unfinished.update(state=ErasureState.SCRUBBING, search={}, scrub_after=timezone.now() + scrub_within)
+    Link.objects.filter(target__in=erased_by(erasure)).delete()
+    Erasure.objects.filter(id=erasure.id, state=ErasureState.ERASING).update(state=ErasureState.SCRUBBING, search={})

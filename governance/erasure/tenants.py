@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from governance.access.delegation import require_whole_tenant
 from governance.access.policy import Policy
-from governance.access.principals import SYSTEM, Can, Principal
+from governance.access.principals import SYSTEM, Principal
 from governance.audit.record import record
 from governance.erasure.holds import held
 from governance.erasure.running import count, finish
@@ -21,6 +21,7 @@ from governance.models import (
     Checkpoint,
     Erasure,
     ErasureKind,
+    ErasureState,
     Job,
     Membership,
     Memory,
@@ -38,9 +39,8 @@ _KEPT = (AuditEvent, Checkpoint, Erasure, Receipt, Job, PolicyVersion)
 
 
 @transaction.atomic
-def request_tenant_erasure(principal: Principal, reason: str) -> Erasure:
-    """It is suspended at once. The reason is free text, so it goes with everything else."""
-    principal.require(Can.ADMINISTER)
+def request_tenant_erasure(principal: Principal) -> Erasure:
+    """It is suspended at once."""
     require_whole_tenant(principal)
     tenant = principal.tenant
     if held(tenant.id).patterns:
@@ -80,6 +80,7 @@ def _leave_tombstone(tenant: Tenant) -> None:
     version = tenant.policy_version + 1
     PolicyVersion.objects.filter(tenant=tenant).delete()
     PolicyVersion.objects.create(tenant=tenant, version=version, rules=Policy().model_dump(mode="json"), author=SYSTEM)
-    Tenant.objects.filter(id=tenant.id).update(name=tenant.slug, policy_version=version)
+    Tenant.objects.filter(id=tenant.id).update(name=tenant.slug, policy_version=version, redacted_through=version)
+    Erasure.objects.filter(tenant=tenant, state=ErasureState.PROPOSED).delete()
     Erasure.objects.filter(tenant=tenant).update(reason="")
     Job.objects.filter(tenant=tenant, once=None).exclude(kind__startswith="erase").delete()

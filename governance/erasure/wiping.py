@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from governance.access.principals import Principal
 from governance.access.scopes import lock_scopes
@@ -21,6 +21,7 @@ from governance.models import (
     Embedding,
     Entity,
     Episode,
+    Erasure,
     Evidence,
     Fact,
     Feedback,
@@ -28,6 +29,7 @@ from governance.models import (
     Incident,
     IncidentMemory,
     Link,
+    LinkKind,
     Memory,
     Mention,
     Message,
@@ -43,6 +45,7 @@ from governance.models import (
 
 SLICE = 50
 KEPT = "kept_under_hold"
+_PARTS = (Fact, Embedding, Evidence, RedactedValue, ImportedRecord)
 _MASK = "█"  # as long as what it hides, so that other memories' spans still fit
 
 
@@ -62,20 +65,37 @@ def wipe_memories(principal: Principal, ids: Sequence[UUID], cause: UUID) -> Cou
     counts["passages"] = _mask_passages(evidence.exclude(episode=None))
     counts["queries"] = wipe_queries(RecallHit.objects.filter(memory__in=memories).values_list("recall_id", flat=True))
     _wipe_discussion(memories)
-    drop_mentions(memories)
-    for model in (Fact, Embedding, Evidence, RedactedValue, ImportedRecord):
-        model.objects.filter(memory__in=memories).delete()
-    Link.objects.filter(Q(origin__in=memories) | Q(target__in=memories)).delete()
-    Memory.objects.filter(id__in=[memory.id for memory in memories]).update(
-        text="", speaker="", tags=[], metadata={}, redactions=[], terms=b"", episode=None, content_hash="", identity=""
-    )
+    empty(memories)
     counts["fixtures"] = wipe_fixtures(memories)
     Episode.objects.filter(id__in=episodes, memories=None, evidence=None, message_count=0).delete()
 
-    scope_ids = {memory.scope_id for memory in memories}
-    scrub_erased(scope_ids)
-    Scope.objects.filter(id__in=scope_ids).update(epoch=F("epoch") + 1)
+    scrub_erased({memory.scope_id for memory in memories})
     return counts
+
+
+def empty(memories: Sequence[Memory]) -> None:
+    """The links to what was derived from them stay until the erasure ends, so that it can still follow them."""
+    drop_mentions(memories)
+    for model in _PARTS:
+        model.objects.filter(memory__in=memories).delete()
+    Link.objects.filter(Q(origin__in=memories) | Q(target__in=memories) & ~Q(kind=LinkKind.DERIVED_FROM)).delete()
+    Memory.objects.filter(id__in=[memory.id for memory in memories]).update(
+        text="", speaker="", tags=[], metadata={}, redactions=[], terms=b"", episode=None, content_hash="", identity=""
+    )
+    Scope.objects.filter(id__in={memory.scope_id for memory in memories}).update(epoch=F("epoch") + 1)
+
+
+def erased_by(erasure: Erasure) -> QuerySet[Memory]:
+    steps = Transition.objects.filter(cause=erasure.id, after=Status.ERASED)
+    return Memory.objects.filter(id__in=steps.values("memory_id"))
+
+
+def leftovers(erasure: Erasure) -> QuerySet[Memory]:
+    """Those of its memories that still have text, or anything by which a recall could find them."""
+    remains = ~Q(text="")
+    for model in (*_PARTS, Mention):
+        remains |= Q(Exists(model.objects.filter(memory=OuterRef("id"))))
+    return erased_by(erasure).filter(remains)
 
 
 def drop_mentions(memories: Sequence[Memory]) -> None:

@@ -28,6 +28,8 @@ class ErasureKind(models.TextChoices):
 
 
 class ErasureState(models.TextChoices):
+    PROPOSED = "proposed"  # it waits for a second admin
+    DECLINED = "declined"
     ERASING = "erasing"
     SCRUBBING = "scrubbing"  # the rows are gone, but the database's files may still hold their bytes
     DONE = "done"
@@ -36,18 +38,18 @@ class ErasureState(models.TextChoices):
 class Erasure(TenantRow):
     kind = models.CharField(max_length=16, choices=ErasureKind)
     target = models.UUIDField(null=True)  # the memory, message, episode, scope or tenant
-    search = models.JSONField(default=dict)  # what else to look for; emptied before the scrub
+    search = models.JSONField(default=dict)  # what else to look for, as hashes or encrypted; emptied at the end
     reason = models.TextField(blank=True)
     requested_by = principal_ref()
+    decided_by = principal_ref(blank=True)  # the second admin
     state = models.CharField(max_length=16, choices=ErasureState, default=ErasureState.ERASING)
     counts = models.JSONField(default=dict)
-    scrub_after = models.DateTimeField(null=True)
 
     class Meta:
         db_table = "ma_erasure"
         indexes = [
             models.Index(fields=["tenant", "id"], name="ma_erasure_list"),
-            models.Index(fields=["state", "scrub_after"], name="ma_erasure_due"),
+            models.Index(fields=["state"], name="ma_erasure_due"),
         ]
 
 

@@ -48,6 +48,8 @@ class Tenant(Row):
     deleted_at = models.DateTimeField(null=True)  # the row stays, so that its audit chain still verifies
     requires_totp = models.BooleanField(default=False)
     policy_version = models.PositiveIntegerField(default=1)
+    # The last version whose redaction a rescan has applied to all that is stored.
+    redacted_through = models.PositiveIntegerField(default=1)
     embedding_model = models.CharField(max_length=200)
     # Rises whenever a memory's verdict changes, so that each process reloads what reviewers taught the screen.
     lessons = models.PositiveBigIntegerField(default=0)
@@ -73,6 +75,7 @@ class Grantee(TenantRow):
 class Membership(Grantee):
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     from_groups = models.BooleanField(default=False)  # follows the identity provider's groups
+    groups_confirmed_at = models.DateTimeField(null=True)  # at their last single sign-on
 
     class Meta:
         db_table = "ma_membership"

@@ -8,7 +8,7 @@ from typing import Any
 from django.utils import timezone
 
 from governance.access import gate
-from governance.access.policy import Policy
+from governance.access.policy import Policy, redact_alike
 from governance.access.principals import Principal
 from governance.access.redacting import redactor_under
 from governance.evaluation.checking import Checked
@@ -16,6 +16,7 @@ from governance.evaluation.fixtures import record_fixture_view
 from governance.formation import admission
 from governance.inference.embedder import default_encoder
 from governance.models import HELD, Memory, Status
+from governance.policies.reredaction import has_more_to_redact
 from governance.policies.versions import Difference, check, differences, failing_fixtures
 from governance.recall.browse import record_view
 
@@ -40,6 +41,7 @@ class Rehearsal:
     cases_a_day_before: float
     cases_a_day_after: float
     failing_fixtures: list[Checked]
+    stored_to_redact: int  # memories of any age that the rescan would change for good; estimated from a sample
 
     def summary(self) -> dict[str, Any]:
         effects = [
@@ -71,8 +73,25 @@ def rehearse(principal: Principal, policy: Policy) -> Rehearsal:
     before = sum(each.before in HELD for each in effects) * scale
     after = sum(each.after in HELD for each in effects) * scale
     return Rehearsal(
-        differences(principal.policy, policy), writes, len(sample), changed, round(before, 1), round(after, 1), failing
+        differences=differences(principal.policy, policy),
+        writes=writes,
+        sampled=len(sample),
+        effects=changed,
+        cases_a_day_before=round(before, 1),
+        cases_a_day_after=round(after, 1),
+        failing_fixtures=failing,
+        stored_to_redact=_stored_to_redact(principal, policy),
     )
+
+
+def _stored_to_redact(principal: Principal, policy: Policy) -> int:
+    if redact_alike(policy, principal.policy):
+        return 0
+    stored = gate.memories(principal).exclude(status=Status.ERASED)
+    drawn = list(stored.order_by("?").values_list("id", flat=True)[:SAMPLE])
+    redactor = redactor_under(policy, principal.tenant_id)
+    hit = sum(has_more_to_redact(redactor, each) for each in stored.filter(id__in=drawn).prefetch_related("facts"))
+    return round(stored.count() * hit / len(drawn)) if hit else 0
 
 
 def _effects(principal: Principal, policy: Policy, memories: Sequence[Memory]) -> Iterator[Effect]:

@@ -15,30 +15,37 @@ from governance.erasure.holds import held
 from governance.erasure.people import NOTES
 from governance.erasure.queries import held_scope_ids
 from governance.erasure.running import is_note_held
-from governance.erasure.wiping import drop_mentions
+from governance.erasure.wiping import KEPT, drop_mentions
 from governance.formation.drafts import Draft, identity_of, prepare
 from governance.formation.enrich import mention_rows
 from governance.formation.inputs import FactInput, Write
 from governance.lifecycle import states
 from governance.models import Embedding, Evidence, Memory, Message, RedactedValue, Reflection, Scope, Status
 from governance.models.prepared import insert
+from governance.redaction import Redactor
 from governance.storage.stores import store
 
 _CONTENT = ("text", "speaker", "tags", "metadata")
 _OF_A_FACT = ("subject", "predicate", "object")
 
 
+def has_more_to_redact(redactor: Redactor, memory: Memory) -> bool:
+    facts = [[fact.subject, {fact.predicate: fact.object}] for fact in memory.facts.all()]
+    return bool(
+        redactor.json([memory.text, memory.speaker, memory.tags, facts])[1] or redactor.json(memory.metadata)[1]
+    )
+
+
 def redact_memories(principal: Principal, memories: Sequence[Memory]) -> Counter[str]:
-    redactor, holds = redactor_of(principal.tenant), held(principal.tenant_id)
-    done = 0
+    redactor, holds, counts = redactor_of(principal.tenant), held(principal.tenant_id), Counter[str]()
     for memory in memories:
-        facts = [[fact.subject, {fact.predicate: fact.object}] for fact in memory.facts.all()]
-        has_more = (
-            redactor.json([memory.text, memory.speaker, memory.tags, facts])[1] or redactor.json(memory.metadata)[1]
-        )
-        if has_more and not holds.cover(memory.scope.name):
-            done += _replace_content(principal, memory, _redrafted(principal, memory))
-    return Counter(memories=done)
+        if not has_more_to_redact(redactor, memory):
+            continue
+        if holds.cover(memory.scope.name):
+            counts[KEPT] += 1
+        else:
+            counts["memories"] += _replace_content(principal, memory, _redrafted(principal, memory))
+    return counts
 
 
 def _redrafted(principal: Principal, memory: Memory) -> Draft:
@@ -88,7 +95,7 @@ def _replace_content(principal: Principal, read: Memory, draft: Draft) -> bool:
 def redact_messages(principal: Principal, messages: Sequence[Message]) -> Counter[str]:
     redactor = redactor_of(principal.tenant)
     changed = [message for message in messages if redactor.json([message.content, message.name])[1]]
-    return Counter(messages=sum(_redact_message(principal, message) for message in changed))
+    return Counter("messages" if _redact_message(principal, message) else KEPT for message in changed)
 
 
 @transaction.atomic
@@ -115,13 +122,24 @@ def _redact_message(principal: Principal, message: Message) -> bool:
 
 
 def redact_notes(principal: Principal, rows: Sequence[Model]) -> Counter[str]:
-    under_hold, done = held_scope_ids(principal.tenant_id), 0
+    under_hold, counts = held_scope_ids(principal.tenant_id), Counter[str]()
     for row in rows:
         before = {field: getattr(row, field) for field in NOTES[type(row)]}
         after = {field: _redacted(principal, field, value) for field, value in before.items()}
-        if after != before and not is_note_held(row, principal.tenant_id, under_hold):
-            done += type(row)._default_manager.filter(pk=row.pk).update(**after)
-    return Counter(notes=done)
+        if after == before:
+            continue
+        if is_note_held(row, principal.tenant_id, under_hold):
+            counts[KEPT] += 1
+        else:
+            counts["notes"] += _rewrite_note(row, before, after)
+    return counts
+
+
+@transaction.atomic
+def _rewrite_note(row: Model, before: dict[str, Any], after: dict[str, Any]) -> int:
+    """Unless an erasure has emptied it since it was read, which this would undo."""
+    stored = type(row)._default_manager.filter(pk=row.pk)
+    return stored.update(**after) if before in list(stored.select_for_update().values(*before)) else 0
 
 
 def _redacted(principal: Principal, field: str, value: Any) -> Any:

@@ -16,15 +16,17 @@ from governance.access.principals import Principal, system
 from governance.audit.record import record
 from governance.erasure.people import NOTES
 from governance.erasure.running import count, finish
+from governance.erasure.wiping import KEPT
 from governance.formation import admission
 from governance.inference.embedder import default_encoder
 from governance.lifecycle import jobs, states
 from governance.lifecycle.cases import open_case
-from governance.models import Erasure, ErasureKind, Job, Memory, Message, Queue, Status, Verdict
+from governance.models import Erasure, ErasureKind, Job, Memory, Message, Queue, Status, Tenant, Verdict
 from governance.policies.reredaction import redact_memories, redact_messages, redact_notes
 
 KIND = "rescan"
 _PAGE = 200
+_START: dict[str, Any] = {"table": 0, "after": None, "redacted": 0, "held": 0, KEPT: 0}
 
 Step = Callable[[Principal, Sequence[Any]], Counter[str]]
 
@@ -43,26 +45,37 @@ def request_rescan(principal: Principal, *, screen: bool = True) -> Job:
     return job
 
 
-def rescan_some(job: Job) -> jobs.Again | None:
+def rescan_some(job: Job) -> jobs.Again | dict[str, int]:
     """One page of one table. The job's result holds the place to go on from."""
     principal = system(job.tenant)
-    table, after = job.result.get("table", 0), job.result.get("after")
+    so_far = _START | {"version": job.tenant.policy_version} | job.result
+    table, after = so_far["table"], so_far["after"]
     if table == len(_TABLES):
-        for erasure in Erasure.objects.filter(tenant=job.tenant, target=job.id):
-            finish(erasure)
-        return None
+        return _conclude(job)
     model, step = _TABLES[table]
     page = list(_rows(principal, model).filter(**{"id__gt": after} if after else {}).order_by("id")[:_PAGE])
-    if removed := +step(principal, page):
+    removed = +step(principal, page)
+    so_far[KEPT] += removed.pop(KEPT, 0)
+    so_far["redacted"] += removed.total()
+    if removed:
         defaults = {"kind": ErasureKind.RESCAN, "requested_by": job.requested_by}
         count(Erasure.objects.get_or_create(tenant=job.tenant, target=job.id, defaults=defaults)[0], removed)
-    held = _screen_again(principal, page) if model is Memory and job.arguments["screen"] else 0
+    if model is Memory and job.arguments["screen"]:
+        so_far["held"] += _screen_again(principal, page)
 
-    place = {"table": table, "after": str(page[-1].pk)} if len(page) == _PAGE else {"table": table + 1, "after": None}
-    totals = {"redacted": job.result.get("redacted", 0) + removed.total(), "held": job.result.get("held", 0) + held}
+    place = {"after": str(page[-1].pk)} if len(page) == _PAGE else {"table": table + 1, "after": None}
     total = job.total or sum(_rows(principal, each).count() for each, _ in _TABLES)
-    jobs.report(job, progress=min(job.progress + len(page), total), total=total, result=place | totals)
+    jobs.report(job, progress=min(job.progress + len(page), total), total=total, result=so_far | place)
     return jobs.AGAIN
+
+
+def _conclude(job: Job) -> dict[str, int]:
+    if not job.result[KEPT]:
+        behind = Tenant.objects.filter(id=job.tenant_id, redacted_through__lt=job.result["version"])
+        behind.update(redacted_through=job.result["version"])
+    for erasure in Erasure.objects.filter(tenant=job.tenant, target=job.id):
+        finish(erasure)
+    return {name: job.result[name] for name in ("redacted", "held", KEPT)}
 
 
 def _rows(principal: Principal, model: type[Model]) -> QuerySet[Any]:

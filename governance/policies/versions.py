@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from governance.access import gate
 from governance.access.delegation import require_whole_tenant
-from governance.access.policy import Policy, policy_at
+from governance.access.policy import BEARING_ON_REDACTION, Policy, policy_at
 from governance.access.principals import Can, Principal
 from governance.access.redacting import redactor_under
 from governance.audit.record import record
@@ -21,8 +21,7 @@ from governance.policies.rescan import request_rescan
 from governance.recall.ranking import Weights
 
 SIGNALS = [field.name for field in fields(Weights)]
-_BEARING_ON_REDACTION = ("redact", "patterns", "allowed_domains", "allowed_values")
-_BEARING_ON_FIXTURES = ("weights", "rerank", "strictness", *_BEARING_ON_REDACTION)
+_BEARING_ON_FIXTURES = ("weights", "rerank", "strictness", *BEARING_ON_REDACTION)
 _FIXTURES_NAMED = 5
 
 
@@ -105,7 +104,7 @@ def save_policy(
         )
         settings = sorted({each.setting.partition(".")[0] for each in changed})
         record(principal, "policy.changed", row.id, reason=reason, version=row.version, settings=settings, forced=force)
-        if "strictness" in settings or not set(settings).isdisjoint(_BEARING_ON_REDACTION):
+        if "strictness" in settings or not set(settings).isdisjoint(BEARING_ON_REDACTION):
             request_rescan(principal, screen="strictness" in settings)
     return row
 

@@ -2,10 +2,11 @@ from datetime import datetime, timedelta
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.test import Client
 from django.utils import timezone
 
 from governance.models import ApiKey
-from tests.administration.helpers import shown_secret
+from tests.administration.helpers import events, invitation_path, shown_secret
 from tests.cast import CARD, POISON, Caller, ok
 
 AGENT = {"role": "agent", "read": ["user:*"], "write": ["user:*"]}
@@ -99,3 +100,21 @@ def test_scopes_show_their_counts_and_who_reaches_them(acme):
     assert not {"Elsewhere", "Revoked", acme.auditor.principal.label} & set(writes)
     limited = acme.key("admin", read=["team:a"])
     assert [each["name"] for each in ok(limited.get("/scope-access"))["items"]] == ["team:a"]
+
+
+def test_a_revoked_key_that_is_still_in_use_is_audited_but_cannot_flood_the_log(acme):
+    agent = acme.key("agent", read=["*"])
+    ok(acme.admin.delete(f"/keys/{agent.principal.ref.removeprefix('key:')}"))
+
+    assert [agent.get("/status").status_code for _ in range(3)] == [401] * 3
+    assert events(acme, "request") == [("request.refused", "key_revoked")]
+
+
+def test_the_invitations_of_a_leaked_key_end_with_it(acme):
+    leaked = acme.key("admin")
+    path = invitation_path(acme, "mallory@acme.example", "admin", by=leaked)
+    assert Client().get(path).status_code == 200
+
+    ok(acme.admin.post(f"/keys/{leaked.principal.ref.removeprefix('key:')}/rotate", {"overlap_hours": 0}))
+
+    assert Client().get(path).status_code == 404

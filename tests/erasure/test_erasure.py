@@ -9,12 +9,27 @@ from governance.audit.checker import Tampered
 from governance.audit.signatures import from_pem
 from governance.audit.verify_file import verify_receipt
 from governance.audit.verify_live import verify_tenant
+from governance.erasure import requests, retention, running
+from governance.erasure.plans import Subject, plan
 from governance.erasure.tenants import request_tenant_erasure
 from governance.errors import Conflict
 from governance.evolution import merging
 from governance.lifecycle.states import Why
 from governance.lifecycle.worker import drain
-from governance.models import Episode, Memory, Message, Recall, Tenant, Transition, User, Watermark
+from governance.models import (
+    Episode,
+    Erasure,
+    Hold,
+    Job,
+    Link,
+    Memory,
+    Message,
+    Recall,
+    Tenant,
+    Transition,
+    User,
+    Watermark,
+)
 from tests.cast import POISON, ok
 from tests.stored import tables_with
 
@@ -143,7 +158,7 @@ def test_a_hold_blocks_erasure_until_it_is_released(acme):
     assert acme.admin.post("/erasures", {"scope": "user:ana", "reason": "asked"}).status_code == 409
     assert erase(acme, names=[CANARY])["receipt"]["counts"] == {"kept_under_hold": 1}
     with pytest.raises(Conflict, match="legal hold"):
-        request_tenant_erasure(acme.operator, "closing")
+        request_tenant_erasure(acme.operator)
     ok(acme.admin.delete(f"/holds/{hold['id']}"))
     assert acme.admin.delete(f"/memories/{memory['id']}").status_code == 202
 
@@ -177,7 +192,7 @@ def test_deleting_a_tenant_leaves_only_its_chain_and_receipt(acme, other):
     acme.set_policy(allowed_values=[CANARY])
     other.agent.write("I like ramen")
 
-    erasure = request_tenant_erasure(acme.operator, "closing")
+    erasure = request_tenant_erasure(acme.operator)
     assert acme.agent.get("/status").status_code == 403
     drain()
     assert tables_with(CANARY) == []
@@ -219,3 +234,114 @@ def test_retention_takes_each_kind_in_its_time_but_not_what_is_held(acme):
     acme.admin.delete(f"/holds/{hold['id']}")
     let_days_pass(1)
     assert left() == []
+
+
+class Killed(BaseException):
+    pass
+
+
+def kill_at_second_slice(monkeypatch, module):
+    calls, real = [], module.wipe_memories
+
+    def wipe_once(*arguments):
+        if calls:
+            monkeypatch.undo()
+            raise Killed
+        calls.append(arguments)
+        return real(*arguments)
+
+    monkeypatch.setattr(module, "SLICE", 1)
+    monkeypatch.setattr(module, "wipe_memories", wipe_once)
+
+
+def derive(cast, text, source, scope="user:bo"):
+    return cast.agent.write(text, scope, links=[{"kind": "derived_from", "memory_id": str(source)}])
+
+
+def test_an_interrupted_erasure_still_reaches_parents_and_what_was_derived(acme, monkeypatch):
+    for text in ("Ana has a cat", "It is grey"):
+        acme.agent.write(text)
+    merged = merging.merge(acme.operator, list(Memory.objects.order_by("id")), Why("merge"))
+    derive(acme, "Someone needs a vet", merged.id)
+    monkeypatch.setattr(requests, "_AT_ONCE", 0)
+    ok(acme.admin.delete(f"/memories/{merged.id}"))
+
+    kill_at_second_slice(monkeypatch, running)
+    with pytest.raises(Killed):
+        running.run_erasure(Job.objects.get(kind="erase"))
+    drain()
+
+    assert list(Memory.objects.values_list("status", flat=True)) == ["erased"] * 4
+    assert not Link.objects.exists()
+
+
+def test_what_is_derived_after_the_reach_was_worked_out_goes_too(acme):
+    source = acme.agent.write(f"{CANARY} has a cat")
+    planned = plan(acme.operator, Subject(memory_id=source["id"]))
+    derive(acme, "Someone needs a vet", source["id"])
+
+    requests.start(acme.operator, Erasure(tenant=acme.tenant, kind=planned.kind, requested_by="operator"), planned)
+    drain()
+
+    assert texts(acme) == []
+
+
+def test_the_values_that_a_person_is_looked_for_by_reach_no_table(acme):
+    ok(acme.admin.post("/erasures", {"values": ["zed@okoro.example"], "reason": "zed@okoro.example asked"}))
+
+    assert tables_with("zed@okoro.example") == []
+
+
+def test_a_person_goes_from_old_reasons_but_not_from_a_hold_in_force(acme):
+    erase(acme, scope="user:cy", reason=f"{CANARY} asked")
+    holds = [ok(acme.admin.post("/holds", {"scope": f"team:{n}", "reason": f"{CANARY} sues"})) for n in range(2)]
+    ok(acme.admin.delete(f"/holds/{holds[0]['id']}"))
+
+    erase(acme, names=[CANARY])
+
+    assert list(Hold.objects.order_by("id").values_list("reason", flat=True)) == ["", f"{CANARY} sues"]
+    assert list(Erasure.objects.order_by("id").values_list("reason", flat=True)) == ["", "asked"]
+
+
+def test_an_agent_cannot_list_a_scope_whose_erasure_has_begun(acme, monkeypatch):
+    monkeypatch.setattr(requests, "_AT_ONCE", 0)
+    memory = acme.agent.write("I like sushi")
+    ok(acme.admin.post("/erasures", {"scope": "user:ana", "reason": "asked"}))
+
+    assert ok(acme.agent.get("/memories"))["items"] == ok(acme.admin.get("/scope-access"))["items"] == []
+    assert acme.agent.get(f"/memories/{memory['id']}").status_code == 404
+
+
+def forget_long_ago(cast, *said):
+    memories = [cast.agent.write(text) for text in said]
+    for memory in memories:
+        ok(cast.agent.post(f"/memories/{memory['id']}/forget"))
+    for model in (Memory, Transition):
+        model.objects.update(created_at=F("created_at") - timedelta(days=8))
+    return memories
+
+
+def test_interrupted_retention_still_ends_with_a_receipt(acme, monkeypatch):
+    forget_long_ago(acme, "I like sushi", "I have a cat")
+
+    kill_at_second_slice(monkeypatch, retention)
+    with pytest.raises(Killed):
+        retention.apply_retention(Job(tenant=acme.tenant))
+    retention.apply_retention(Job(tenant=acme.tenant))
+    drain()
+
+    assert Erasure.objects.get().receipt.statement["counts"] == {"memories": 2}
+
+
+def test_retention_spares_a_memory_that_is_restored_while_it_runs(acme, monkeypatch):
+    _, second = forget_long_ago(acme, "I like sushi", "I have a cat")
+
+    def restore_after_looking(found, size):
+        ok(acme.reviewer.post(f"/memories/{second['id']}/restore", {"reason": "wanted"}))
+        monkeypatch.undo()
+        return [found]
+
+    monkeypatch.setattr(retention, "slices", restore_after_looking)
+    retention.apply_retention(Job(tenant=acme.tenant))
+
+    assert (texts(acme), tables_with("sushi")) == (["I have a cat"], [])

@@ -1,10 +1,14 @@
-import pytest
+from datetime import timedelta
 
-from governance.access.policy import Policy
+import pytest
+from django.db.models import F
+
+from governance.access.policy import Policy, rescan_is_owed
 from governance.console.policy_form import PolicyForm
 from governance.formation import admission
 from governance.lifecycle.worker import drain
-from governance.models import Erasure, Memory
+from governance.models import Erasure, Memory, Recall
+from governance.policies.reredaction import redact_notes
 from tests.cast import POISON, ok
 from tests.stored import tables_with
 
@@ -97,3 +101,38 @@ def test_the_form_keeps_every_setting():
         assert form.is_valid(), form.errors
         assert form.policy() == policy
     assert {name.partition(".")[0] for name in shown.fields} == {"based_on", *Policy.model_fields}
+
+
+def test_a_dry_run_counts_old_memories_that_the_rescan_would_change(acme):
+    for text in ("My badge is BDG12345", "I like sushi"):
+        acme.agent.write(text)
+    Memory.objects.update(created_at=F("created_at") - timedelta(days=60))
+
+    result = ok(acme.admin.post("/policy/dry-run", {"rules": BADGES}))
+
+    assert (result["effects"], result["stored_to_redact"]) == ([], 1)
+
+
+def test_what_a_hold_kept_from_a_rescan_is_redacted_on_its_release(acme):
+    acme.agent.write("My badge is BDG12345")
+    hold = ok(acme.admin.post("/holds", {"scope": "user:ana", "reason": "claim"}))
+    ok(change(acme, **BADGES))
+    drain()
+    assert tables_with("BDG12345")
+
+    ok(acme.admin.delete(f"/holds/{hold['id']}"))
+    drain()
+
+    assert tables_with("BDG12345") == []
+    assert not rescan_is_owed(acme.operator.tenant)
+
+
+def test_a_rescan_does_not_bring_back_a_query_that_was_erased_after_it_was_read(acme):
+    acme.agent.recall("Is BDG12345 Zorblaxian?")
+    acme.set_policy(**BADGES)
+    read = list(Recall.objects.all())
+    Recall.objects.update(query="")
+
+    redact_notes(acme.operator, read)
+
+    assert tables_with("Zorblaxian") == []

@@ -1,10 +1,12 @@
+import re
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
 import django_filters
 import django_tables2 as tables
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
@@ -23,7 +25,7 @@ from governance.console.kit.marks import badge, moment, short_id
 from governance.console.kit.text import name
 from governance.console.routing import FORM, POST, page
 from governance.inputs import parse
-from governance.models import AuditEvent, JobState
+from governance.models import ApiKey, AuditEvent, JobState, User
 
 _FORMATS = {
     "jsonl": "JSON Lines: signed, and verifiable with the public key alone",
@@ -33,8 +35,27 @@ _FORMATS = {
 }
 
 
+# By the noun of an action: the page of its target, and what one needs to open it.
+_TARGET_PAGES = {
+    "memory": ("memory-detail", Can.REVIEW),
+    "case": ("case-detail", Can.REVIEW),
+    "recall": ("recall-detail", Can.REVIEW),
+    "incident": ("incident-detail", Can.REVIEW),
+    "key": ("key-detail", Can.AUDIT),
+}
+_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
 def _filtering(label: str, **query: str) -> str:
     return format_html('<a href="?{}">{}</a>', urlencode(query), label)
+
+
+def _names_in(principal: Principal, events: Sequence[AuditEvent]) -> dict[str, str]:
+    """Of their actors, and of the targets that are a member, a key or the tenant."""
+    names = labels(principal.tenant, (event.actor for event in events))
+    targets = [f"{kind}:{event.target}" for event in events if _ID.fullmatch(event.target) for kind in ("user", "key")]
+    names |= {ref.partition(":")[2]: label for ref, label in labels(principal.tenant, targets).items() if label != ref}
+    return names | {str(principal.tenant_id): principal.tenant.name}
 
 
 class EventTable(Table):
@@ -55,15 +76,30 @@ class EventTable(Table):
         return _filtering(name(self.context[value]), actor=value)
 
     def render_target(self, value: str) -> str:
-        return _filtering(short_id(value) if "-" in value and len(value) == 36 else value[:32], target=value)
+        if value in self.context:
+            return _filtering(name(self.context[value]), target=value)
+        return _filtering(short_id(value) if _ID.fullmatch(value) else value[:32], target=value)
 
 
 class EventFilters(django_filters.FilterSet):
-    action = search_filter("What, such as memory or key.created", lookup_expr="startswith")
-    actor = django_filters.CharFilter(label="Who (id)")
-    target = django_filters.CharFilter(label="Target id")
+    action = search_filter("What, such as memory or revoked", lookup_expr="icontains")
+    actor = django_filters.CharFilter(label="Who: address or key name", method="by", max_length=254)
+    target = django_filters.CharFilter(label="About: an id, or its end", method="about", max_length=64)
     request_id = django_filters.CharFilter(label="Request id")
     since, until = period()
+
+    def by(self, events: QuerySet[AuditEvent], field: str, who: str) -> QuerySet[AuditEvent]:
+        """People who have left are found too."""
+        people = User.objects.filter(email=who.lower()).values_list("id", flat=True)
+        keys = ApiKey.objects.filter(tenant=self.request.principal.tenant, name__icontains=who).values_list(
+            "id", flat=True
+        )
+        refs = [who.lower(), *(f"user:{each}" for each in people), *(f"key:{each}" for each in keys)]
+        return events.filter(actor__in=refs)
+
+    def about(self, events: QuerySet[AuditEvent], field: str, ending: str) -> QuerySet[AuditEvent]:
+        """Also where it is one of several, as a memory is in a recall."""
+        return events.filter(Q(target__iendswith=ending) | Q(data__icontains=f'{ending}"'))
 
 
 class ExportForm(forms.Form):
@@ -89,7 +125,7 @@ def audit_list(request: HttpRequest, principal: Principal) -> HttpResponse:
         EventTable,
         _events(principal).order_by("-created_at"),
         filters=EventFilters,
-        with_rows=lambda events: labels(principal.tenant, (event.actor for event in events)),
+        with_rows=lambda events: _names_in(principal, events),
         empty="Nothing has happened yet.",
         template="audit/list.html",
         check=exports.audit_jobs(principal, exports.VERIFY).first(),
@@ -100,8 +136,21 @@ def audit_list(request: HttpRequest, principal: Principal) -> HttpResponse:
 @page("audit/events/<uuid:event_id>/", "audit-event", Can.AUDIT)
 def audit_event(request: HttpRequest, principal: Principal, event_id: UUID) -> HttpResponse:
     event = gate.one(_events(principal), event_id)
-    actor = labels(principal.tenant, [event.actor])[event.actor]
-    return render(request, "audit/event.html", {"title": event.action, "event": event, "actor": actor})
+    names, noun = _names_in(principal, [event]), event.action.partition(".")[0]
+    target_page, needs = _TARGET_PAGES.get(noun, (None, Can.AUDIT))
+    is_linked = principal.can(needs) and _ID.fullmatch(event.target) and event.target != str(principal.tenant_id)
+    context = {
+        "title": event.action,
+        "event": event,
+        "actor": names[event.actor],
+        "target": names.get(event.target),
+        "noun": noun,
+        "target_page": target_page if is_linked else None,
+        "data": [
+            (field.replace("_", " "), each if isinstance(each, list) else [each]) for field, each in event.data.items()
+        ],
+    }
+    return render(request, "audit/event.html", context)
 
 
 @page("audit/verify/", "audit-verify", Can.AUDIT, methods=POST)

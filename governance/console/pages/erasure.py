@@ -1,33 +1,58 @@
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
+import django_filters
 import django_tables2 as tables
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 
 from governance.access import gate
 from governance.access.principals import Can, Principal, labels
+from governance.audit.record import record
 from governance.audit.signatures import canonical
+from governance.console.kit.days import period
 from governance.console.kit.downloads import attachment
 from governance.console.kit.forms import LinesField, bound, form_page, reason_field
-from governance.console.kit.lists import Linked, Shown, Table, list_page
-from governance.console.kit.marks import badge, moment, when
+from governance.console.kit.lists import Linked, Shown, Table, choice_filter, list_page
+from governance.console.kit.marks import badge, moment
 from governance.console.kit.text import excerpt, name
 from governance.console.routing import FORM, POST, page
-from governance.erasure import holds
+from governance.erasure import proposals
 from governance.erasure.access_request import subject_access
-from governance.erasure.requests import Subject, preview, request_erasure, visible_erasures
+from governance.erasure.plans import Subject, preview
+from governance.erasure.requests import needs_second_admin, request_erasure, visible_erasures
+from governance.erasure.wiping import KEPT
 from governance.errors import Invalid
 from governance.inputs import parse
-from governance.models import Erasure, Hold, Receipt, Status
+from governance.models import Erasure, ErasureKind, ErasureState, Message, Receipt, Status
 from governance.recall.browse import record_view
 
 _SAMPLE = 20
 _CONFIRMATION = "erase"
+_TITLES = {"episode": "Erasure of an episode", "retention": "Erasure by retention", "rescan": "Redaction by a rescan"}
+_COUNTED = {
+    "memories": "Memories",
+    "messages": "Messages",
+    "passages": "Passages in transcripts",
+    "queries": "Stored queries",
+    "notes": "Reasons and other notes",
+    "fixtures": "Fixtures",
+    KEPT: "Kept under a legal hold",
+}
+
+
+def _state(state: str) -> str:
+    return badge(state, "warn" if state == ErasureState.PROPOSED else None)
+
+
+class ErasureFilters(django_filters.FilterSet):
+    kind = choice_filter(ErasureKind.choices, "Of")
+    state = choice_filter(ErasureState.choices, "State")
+    since, until = period()
 
 
 class ErasureTable(Table):
@@ -36,27 +61,13 @@ class ErasureTable(Table):
     reason = Shown(excerpt, "Reason")
     requested_by = tables.Column("By")
     counts = tables.Column("Memories", empty_values=())
-    state = Shown(badge, "State")
+    state = Shown(_state, "State")
 
     def render_requested_by(self, value: str) -> str:
         return name(self.context[value])
 
     def render_counts(self, record: Erasure) -> str:
         return f"{record.counts.get('memories', 0):,}"
-
-
-class HoldTable(Table):
-    scope = Shown(name, "Scope")
-    reason = Shown(excerpt, "Reason")
-    placed_by = tables.Column("Placed by")
-    created_at = Shown(when, "Placed")
-    released_at = tables.Column("State", empty_values=())
-
-    def render_released_at(self, record: Hold) -> str:
-        return render_to_string("erasure/hold_state.html", {"hold": record, "may_release": self.context["is_admin"]})
-
-    def render_placed_by(self, value: str) -> str:
-        return name(self.context[value])
 
 
 class SubjectForm(forms.Form):
@@ -69,8 +80,11 @@ class SubjectForm(forms.Form):
     )
 
 
-class ConfirmForm(forms.Form):
+class ReasonForm(forms.Form):
     reason = reason_field(help_text="Auditors can read this, so name a ticket rather than the person.")
+
+
+class ConfirmationForm(forms.Form):
     confirmation = forms.CharField(label=f"This cannot be undone. Type “{_CONFIRMATION}” to go on")
 
     def clean_confirmation(self) -> str:
@@ -79,9 +93,8 @@ class ConfirmForm(forms.Form):
         return _CONFIRMATION
 
 
-class HoldForm(forms.Form):
-    scope = forms.CharField(help_text="A scope such as user:mika, a whole kind such as team:*, or * for everything.")
-    reason = reason_field()
+class ErasureForm(ConfirmationForm, ReasonForm):
+    pass
 
 
 @page("erasures/", "erasure-list", Can.AUDIT)
@@ -91,6 +104,8 @@ def erasure_list(request: HttpRequest, principal: Principal) -> HttpResponse:
         "Erasure",
         ErasureTable,
         visible_erasures(principal).order_by("-id"),
+        filters=ErasureFilters,
+        proposed=visible_erasures(principal).filter(state=ErasureState.PROPOSED).count(),
         with_rows=lambda rows: labels(principal.tenant, (row.requested_by for row in rows)),
         empty="Nothing has been erased. A memory, message or episode is erased from its own page.",
         template="erasure/list.html",
@@ -100,11 +115,17 @@ def erasure_list(request: HttpRequest, principal: Principal) -> HttpResponse:
 @page("erasures/<uuid:erasure_id>/", "erasure-detail", Can.AUDIT)
 def erasure_detail(request: HttpRequest, principal: Principal, erasure_id: UUID) -> HttpResponse:
     erasure = gate.one(visible_erasures(principal), erasure_id)
+    names = labels(principal.tenant, [erasure.requested_by, erasure.decided_by])
+    may_settle = erasure.state == ErasureState.PROPOSED and principal.can(Can.ADMINISTER)
     context = {
-        "title": f"Erasure: {erasure.kind}",
+        "title": _TITLES.get(erasure.kind, f"Erasure of a {erasure.kind}"),
         "erasure": erasure,
-        "by": labels(principal.tenant, [erasure.requested_by])[erasure.requested_by],
-        "counts": [(what.replace("_", " "), number) for what, number in erasure.counts.items()],
+        "state": _state(erasure.state),
+        "by": names[erasure.requested_by],
+        "decided_by": names[erasure.decided_by],
+        "counts": [(label, erasure.counts[name]) for name, label in _COUNTED.items() if name in erasure.counts],
+        "may_settle": may_settle,
+        "is_proposer": may_settle and proposals.is_proposer(principal, erasure),
     }
     return render(request, "erasure/detail.html", context)
 
@@ -142,46 +163,48 @@ def erase_one(request: HttpRequest, principal: Principal, **which: UUID) -> Http
 def _confirm(
     request: HttpRequest, principal: Principal, subject: Subject, carried: forms.Form | None = None
 ) -> HttpResponse:
-    reach = preview(principal, subject)
-    sample = gate.memories(principal).filter(id__in=reach["memory_ids"][:_SAMPLE]).exclude(status=Status.ERASED)
-    memories = list(sample.select_related("scope").order_by("id"))
-    record_view(principal, [memory.id for memory in memories])
-    form = ConfirmForm(request.POST if "confirmation" in request.POST else None)
-
     def erase(data: dict[str, Any]) -> HttpResponse:
         return redirect("erasure-detail", request_erasure(principal, subject, data["reason"]).id)
 
-    context = {"reach": reach, "memories": memories, "carried": carried}
-    return form_page(request, f"Erase this {reach['kind']}?", form, erase, template="erasure/confirm.html", **context)
+    proposing = needs_second_admin(principal)
+    form = (ReasonForm if proposing else ErasureForm)(request.POST if "reason" in request.POST else None)
+    return _preview_page(request, principal, subject, form, erase, carried=carried, proposing=proposing)
 
 
-@page("holds/", "hold-list", Can.AUDIT)
-def hold_list(request: HttpRequest, principal: Principal) -> HttpResponse:
-    return list_page(
-        request,
-        "Legal holds",
-        HoldTable,
-        holds.visible_holds(principal).order_by("-id"),
-        with_rows=lambda rows: (
-            labels(principal.tenant, (row.placed_by for row in rows)) | {"is_admin": principal.can(Can.ADMINISTER)}
-        ),
-        empty="No scope is under a hold.",
-        template="erasure/holds.html",
-    )
+@page("erasures/<uuid:erasure_id>/confirm/", "erasure-confirm", Can.ADMINISTER, methods=FORM)
+def confirm_proposal(request: HttpRequest, principal: Principal, erasure_id: UUID) -> HttpResponse:
+    def confirm(data: dict[str, Any]) -> HttpResponse:
+        return redirect("erasure-detail", proposals.confirm(principal, erasure_id).id)
+
+    subject = proposals.subject_of(proposals.proposal(principal, erasure_id))
+    return _preview_page(request, principal, subject, bound(request, ConfirmationForm), confirm)
 
 
-@page("holds/new/", "hold-create", Can.ADMINISTER, methods=FORM)
-def hold_create(request: HttpRequest, principal: Principal) -> HttpResponse:
-    def place(data: dict[str, Any]) -> HttpResponse:
-        holds.place_hold(principal, parse(holds.NewHold, data))
-        messages.success(request, "The hold is in force.")
-        return redirect("hold-list")
-
-    return form_page(request, "Place a legal hold", bound(request, HoldForm), place, submit="Place the hold")
+@page("erasures/<uuid:erasure_id>/decline/", "erasure-decline", Can.ADMINISTER, methods=POST)
+def decline_proposal(request: HttpRequest, principal: Principal, erasure_id: UUID) -> HttpResponse:
+    proposals.decline(principal, erasure_id)
+    messages.success(request, "Nothing was erased.")
+    return redirect("erasure-list")
 
 
-@page("holds/<uuid:hold_id>/release/", "hold-release", Can.ADMINISTER, methods=POST)
-def hold_release(request: HttpRequest, principal: Principal, hold_id: UUID) -> HttpResponse:
-    holds.release_hold(principal, hold_id)
-    messages.success(request, "The hold is released. Erasure and retention apply again.")
-    return redirect("hold-list")
+def _preview_page(
+    request: HttpRequest,
+    principal: Principal,
+    subject: Subject,
+    form: forms.Form,
+    act: Callable[[dict[str, Any]], HttpResponse],
+    **context: Any,
+) -> HttpResponse:
+    reach = preview(principal, subject)
+    memories = gate.memories(principal).filter(id__in=reach["memory_ids"][:_SAMPLE]).select_related("scope")
+    said = gate.scoped_rows(principal, Message, Can.ADMINISTER, "episode__scope__").select_related("episode__scope")
+    context |= {
+        "subject": subject,
+        "reach": reach,
+        "memories": list(memories.exclude(status=Status.ERASED).order_by("id")),
+        "said": list(said.filter(id__in=reach["message_ids"][:_SAMPLE]).exclude(content="").order_by("id")),
+    }
+    record_view(principal, [memory.id for memory in context["memories"]])
+    for episode_id in {message.episode_id for message in context["said"]}:
+        record(principal, "episode.viewed", episode_id)
+    return form_page(request, f"Erase this {reach['kind']}?", form, act, template="erasure/confirm.html", **context)

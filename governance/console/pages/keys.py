@@ -15,6 +15,7 @@ from django.utils import timezone
 from governance import limits
 from governance.access import gate
 from governance.access.keys import (
+    LONGEST_LIFE,
     PREFIX_CHARS,
     NewKey,
     Rotation,
@@ -93,7 +94,11 @@ class KeyForm(forms.Form):
         help_text="A key is revoked when its owner leaves, and its owner cannot approve what it writes.",
     )
     days = forms.IntegerField(
-        label="Expires after (days)", required=False, min_value=1, max_value=36_500, help_text="Empty for never."
+        label="Expires after (days)",
+        required=False,
+        min_value=1,
+        max_value=LONGEST_LIFE.days,
+        help_text="Empty for never.",
     )
 
     def __init__(self, *posted: Any, principal: Principal) -> None:

@@ -9,7 +9,7 @@ from governance.access.delegation import governs_whole_tenant, require_whole_ten
 from governance.access.policy import Policy
 from governance.access.principals import Can, Principal, labels
 from governance.console.kit.forms import bound, form_page
-from governance.console.policy_form import PolicyForm, label_of, value_of
+from governance.console.policy_form import PolicyForm, consequences, label_of, value_of
 from governance.console.routing import FORM, POST, page
 from governance.models import Job
 from governance.policies import rescan, versions
@@ -69,6 +69,7 @@ def edit_policy(request: HttpRequest, principal: Principal) -> HttpResponse:
             "rehearsal": rehearsal,
             "changes": _worded(rehearsal.differences),
             "effects": rehearsal.effects[:_EFFECTS_SHOWN],
+            "consequences": consequences(rehearsal.differences),
         }
         return render(request, "policy/dry_run.html", {"title": "What this change would do", "form": form, **context})
 

@@ -14,6 +14,7 @@ from governance.console.kit.lists import Linked, Shown, Table, choice_filter, li
 from governance.console.kit.marks import when
 from governance.console.kit.text import name
 from governance.console.routing import page
+from governance.erasure.holds import held
 from governance.models import HELD, Scope, ScopeKind, Status
 
 
@@ -74,5 +75,10 @@ def scope_list(request: HttpRequest, principal: Principal) -> HttpResponse:
 @page("scopes/<uuid:scope_id>/", "scope-detail", Can.AUDIT)
 def scope_detail(request: HttpRequest, principal: Principal, scope_id: UUID) -> HttpResponse:
     [scope] = describe_scopes(principal, [gate.one(listed_scopes(principal), scope_id)])
-    context = {"title": scope["name"], "scope": scope, "may_read": principal.can(Can.REVIEW)}
+    context = {
+        "title": scope["name"],
+        "scope": scope,
+        "is_admin": principal.can(Can.ADMINISTER),
+        "is_held": held(principal.tenant_id).cover(scope["name"]),
+    }
     return render(request, "scopes/detail.html", context)
