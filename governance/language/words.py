@@ -7,7 +7,9 @@ from functools import lru_cache
 import regex
 import Stemmer
 
-PLACEHOLDER = r"\[[A-Z][A-Z_]{1,30}_[0-9a-f]{4,16}\]"
+LONGEST_LABEL = 24
+# What redaction leaves. A label has at most two digits in a row, so that no number can shelter in one.
+PLACEHOLDER = rf"\[[A-Z](?:[A-Z_]|[0-9](?![0-9]{{2}})){{0,{LONGEST_LABEL - 1}}}_[0-9a-f]{{4}}\]"
 # Korean is spaced, but glues its particles to the word, so pairs of syllables match better there too.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-LONGEST_LABEL = 24
-# A label has at most two digits in a row, so that no number can shelter in one.
-PLACEHOLDER = re.compile(rf"\[[A-Z](?:[A-Z_]|[0-9](?![0-9]{{2}})){{0,{LONGEST_LABEL - 1}}}_[0-9a-f]{{4}}\]")
+from governance.language import words
+
+PLACEHOLDER = re.compile(words.PLACEHOLDER)
 
 # Detectors see this in place of each character of a placeholder, so that none reads it as a word or a value.
 MASK = "\ufffc"

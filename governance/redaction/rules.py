@@ -7,8 +7,9 @@ from typing import Any
 import re2
 
 from governance.errors import Invalid
+from governance.language.words import LONGEST_LABEL
 from governance.redaction.folding import NOT_ASCII, fold
-from governance.redaction.placeholders import LONGEST_LABEL, PLACEHOLDER, placeholder_for
+from governance.redaction.placeholders import PLACEHOLDER, placeholder_for
 
 KINDS = {
     "secret": "Passwords, keys and tokens",

@@ -1,6 +1,8 @@
 """Finds identifiers in folded text. Each detector reads what the ones before it have left."""
 
-from governance.redaction.detectors import addresses, fields, keys, network, numbers, passwords
+from collections.abc import Iterator
+
+from governance.redaction.detectors import addresses, fields, keys, network, numbers, passwords, tables
 from governance.redaction.detectors.cues import Context
 from governance.redaction.placeholders import Span
 
@@ -8,8 +10,10 @@ from governance.redaction.placeholders import Span
 def detect(text: str, kinds: frozenset[str], field: tuple[str, ...] = ()) -> list[Span]:
     """`field` is the keys under which the text stands in structured data."""
     label = fields.spoken(field)
-    if not label:
-        return _detect(text, kinds)
+    return _in_field(label, text, kinds) if label else _detect(text, kinds)
+
+
+def _in_field(label: str, text: str, kinds: frozenset[str]) -> list[Span]:
     if (kind := fields.kind_of(label, text)) and kind in kinds:
         return [Span(0, len(text), kind)]
     shift = len(label) + 2
@@ -17,9 +21,18 @@ def detect(text: str, kinds: frozenset[str], field: tuple[str, ...] = ()) -> lis
     return [Span(max(0, start - shift), end - shift, kind) for start, end, kind in spans if end > shift]
 
 
+def _in_tables(text: str, kinds: frozenset[str]) -> Iterator[Span]:
+    for heading, start, end in tables.cells(text):
+        if (label := fields.telling_label(heading)) and not passwords.is_remark(text[start:end]):
+            for span in _in_field(label, text[start:end], kinds):
+                yield Span(start + span.start, start + span.end, span.kind)
+
+
 def _detect(text: str, kinds: frozenset[str]) -> list[Span]:
     context = Context(text)
-    spans = [*keys.find(text), *passwords.find(text)] if "secret" in kinds else []
+    spans = list(_in_tables(text, kinds))
+    if "secret" in kinds:
+        spans += [*keys.find(text), *passwords.find(text)]
     spans += network.emails(text)
     if "ip" in kinds:
         spans += network.ip_addresses(text)

@@ -4,6 +4,7 @@ n number      N number as long as a postcode            z postcode with letters,
 o ordinal     Y "Postfach"    C capitalised word        w other word          p particle, such as "de"
 S "Street"    T "Drive"       t "drive"                 P "Rue"               G "Straße"      K "Hauptstraße"
 U "Apt."      V "Floor"       B "Box"                   b "P.O."              M "APO"         R "NY"
+L "г.", before a Russian town
 f stop word   F capitalised stop word   & "and"   , separator   / line break   ( ) brackets   x anything else
 """
 
@@ -14,6 +15,8 @@ from governance.redaction.detectors import street_words as known
 from governance.redaction.detectors.cues import UNSPACED
 from governance.redaction.detectors.vocabulary import MEASURES
 from governance.redaction.folding import lower
+
+Tokens = list[tuple[int, int]]  # each one's start and end
 
 LETTER = rf"(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f∆])"
 TOKEN = re.compile(
@@ -35,11 +38,14 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 UNMISTAKABLE_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d")  # British, Canadian
-# Hungarian, Polish and Portuguese street words, and Russian and Ukrainian ones for a town.
-ONLY_IF_ABBREVIATED = (
-    {"u": "G"} | dict.fromkeys(("pl", "al", "os", "R"), "P") | dict.fromkeys(("г", "с", "п", "ст", "м"), "L")
-)
-PUNCTUATION = {",": ",", "-": ",", "/": ",", "(": "(", ")": ")", "&": "&"}
+# Short words for a street, an office or a town, which mean other things without their full stop.
+ONLY_IF_ABBREVIATED = {
+    **dict.fromkeys(("pl", "al", "os", "R", "Cl", "Cr", "Cra", "Dg", "Diag", "Tv", "Πλ", "chem"), "P"),
+    **dict.fromkeys(("г", "с", "п", "ст", "м"), "L"),
+    "u": "G",
+    "Of": "V",
+}
+PUNCTUATION = {",": ",", "،": ",", "-": ",", "/": ",", "(": "(", ")": ")", "&": "&"}
 ANY_CASE = [
     (known.UNIT, "U"),
     (known.STREET, "S"),
@@ -53,9 +59,9 @@ ANY_CASE = [
 ]
 
 
-def read(text: str) -> tuple[list[tuple[int, int]], str]:
-    """Each token's start and end, and all their letters."""
-    tokens: list[tuple[int, int]] = []
+def read(text: str) -> tuple[Tokens, str]:
+    """The tokens, and all their letters."""
+    tokens: Tokens = []
     tags: list[str] = []
     previous = ""
     for match in TOKEN.finditer(text):
@@ -86,6 +92,8 @@ def _is_abbreviation(word: str, following: str) -> bool:
             bool(re.match(r",| ?\n(?!\n) ?\S|\s+(?:Apt|Suite|and|apt|suite|tv|th|mf|sal|OG|Stock)\b", following))
             and len(word) < 4
         )
+    if word.istitle() and len(word) <= 4 and re.match(r" ?[\d#]", following):  # "Cra. 7", "Of. 502"
+        return True
     word = lower(word)
     if word in known.STREET or word in ("dr", "ct", "sq"):
         # It may end the sentence as well.

@@ -7,12 +7,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from governance.redaction.detectors.address_tokens import read
+from governance.redaction.detectors import address_runs
+from governance.redaction.detectors.address_tokens import Tokens, read
 from governance.redaction.detectors.street_words import FAMOUS_STREETS
 from governance.redaction.folding import lower
 from governance.redaction.placeholders import Span
-
-Tokens = list[tuple[int, int]]
 
 
 def _grammar(rule: str) -> re.Pattern[str]:
@@ -57,13 +56,14 @@ LIKELY_CORE = _grammar(f"n{NAMED}n(?=[,/]+{NAME}(?![nw])|S)")
 # After "lives at" or "address:", a name with a number is enough, and so is a named street.
 ANNOUNCED_CORE = _grammar(f"""(?:{NAMED}&)?(?:
       n{{0,2}}[Fw]?{NAMED}w?,?n | n{{1,2}}[,/]?[Fw]?{NAMED} | (?:{NAMED}[,/]){{1,3}}{POSTCODE}
+    | {NAMED}(?:,{NAMED}){{2,4}} | Vn{NAMED}
     | n{{1,2}}[wp]{{1,3}}(?:[Stn]|(?=[,/])) | (?:{NAMED})?K | {NAMED}[STG] | P{NAMED}
 )""")
 ANNOUNCEMENT = re.compile(
-    r"""\b(?:street|addr(?:ess)?[ _]?(?:line[ _]?)?[12]|line[12])"?[ ]?[:=]
+    r"""\b(?:street|addr(?:ess)?[ _]?(?:line[ _]?)?[12]|line[12]|pick-?up|drop-?off)"?[ ]?[:=]
     |\b(?:(?<!\bwe[ ])(?<!\bto[ ])(?<!will[ ])(?<!\bip[ ])(?<!mail[ ])address
-        |addr|adresse|anschrift|dirección|direccion|indirizzo|endereço|morada|adres|adress|osoite|адрес)\b
-        (?:[^\n.:?\d]{0,40}[:?]|(?:[ ][^\s.]{1,15}){0,7}?[ ](?:is|was|to|with|as|ist|lautet|est|es|è|é)\b|"?[ ]?=|)
+        |addr|addy|adresa|adresse|anschrift|dirección|direccion|indirizzo|endereço|morada|adres|adress|osoite|адрес)\b
+        (?:[^\n.:?\d]{0,40}[:?]|(?:[ ][^\s.]{1,15}){0,7}?[ ](?:is|was|to|with|as|je|ist|lautet|est|es|è|é)\b|"?[ ]?=|)
     |\b(?:live[sd]?|living|reside[sd]?|residing|located|stay(?:s|ing)?
         |(?:house|home|office|shop|store|restaurant|flat|apartment|building|place|station|hotel|clinic|school|venue)
         [ ](?:is|was))
@@ -77,9 +77,10 @@ ANNOUNCEMENT = re.compile(
 PLACED_CORE = _grammar(f"nn{NAMED}|n{NAMED}n(?![wf])|w{{1,2}}Gn")
 # Where someone goes or something is taken, a number and a name are enough.
 VISIT = re.compile(
-    r"\b(?:mov(?:ed|ing) (?:in)?to|(?:send|bring|take) (?:it|them|me) to|come (?:over )?to|outside"
+    r"\b(?:mov(?:ed|ing) (?:in)?to|(?:send|bring|take) (?:it|them|me) to|comes? (?:over |round )?to|outside"
     r"|(?:i'm|i am|we're|we are) at"
-    r"|(?:pick|drop|leave|collect)(?: [a-z]{2,8}){1,3} (?:at|from)|(?:house|flat|apartment|place|property) at) "
+    r"|(?:pick|drop|leave|collect)(?: [a-z]{2,8}){1,3} (?:at|from)"
+    r"|(?:house|home|flat|apartment|place|property)(?: at|,| is)) "
 )
 VISITED_CORE = _grammar(f"nF?{NAMED}(?![wn])")
 # After "in", a town with its postcode.
@@ -90,11 +91,11 @@ CROSSING = _grammar("[nCRTSPGKVBYbo][nCRTSPGKUVBYbopw]{0,7}&[np]{0,2}[CRTSPGKBYb
 
 # Flats, floors and buildings before the street: "Flat 2, The Old Brewery, " or "Ivy House, ".
 HEAD = _grammar(f"""(?:(?:N,)?L{NAMED},)?
-    (?:{UNIT}[,/](?:(?:F?{NAMED}n?|n,C)[,/]){{1,3}} | C{{1,3}}V[,/])?
+    (?:(?:n,)?{UNIT}[,/](?:(?:F?{NAMED}n?|[nx],C|Cx)[,/]){{1,3}} | C{{1,3}}V[,/])?
     (?:{UNIT}[,/]?){{0,3}}(?:n{{1,2}}|Vn,?|[UV](?=$))?$""")
 # Between a preposition and the address, a name is the building's or the cross street's: "at Elm and 5 Oak Road".
 PLACED_HEAD = _grammar(f"{NAMED}&?$")
-TAIL_PART = "(?:[UV]V?[nCRF]|oV|[pL]{0,2}[CRTSGKPMbzZ]|[BY]?n|o|[(][CRV]{1,2}[)])"
+TAIL_PART = "(?:[UV]V?[nCRF]|oV|Fn(?=,)|[pL]{0,2}[CRTSGKPMbzZ]|[BY]?n|o|[(][CRV]{1,2}[)])"
 TAIL = _grammar(f"(?:[,/]{{0,3}}{TAIL_PART}){{0,16}}")
 # Words in small letters are part of an address where a postcode closes them.
 CLOSED_TAIL = _grammar("(?:[,/]{0,3}(?:[nCRTSGKPUVwtp]|(?<=,)[fF](?=N))){0,9}?[,/]{0,2}[NzZ]")
@@ -127,7 +128,8 @@ def find(text: str) -> Iterator[Span]:
         yield from (Span(*match.span(), "address") for match in UNSPACED_ADDRESS.finditer(text))
     tokens, tags = read(text)
     end = 0
-    for first, last in sorted([*_evident_cores(text, tokens, tags), *_introduced_cores(text, tokens, tags)]):
+    finders = (_evident_cores, _introduced_cores, address_runs.cores)
+    for first, last in sorted(core for finder in finders for core in finder(text, tokens, tags)):
         if last > end:
             end = _end(text, tokens, tags, first, last)
             yield Span(tokens[_start(text, tokens, tags, first)][0], tokens[end - 1][1], "address")

@@ -51,7 +51,7 @@ ISSUED = re.compile(
     re.VERBOSE,
 )
 EXPIRY_AND_CODE = re.compile(
-    r"[ ,|]{1,3}(?:(?:exp\w{0,4}[.:]? )?[01]\d[/|](?:20)?\d\d|cid:?|cv[cv]2:?)[ ,|]{1,3}(\d{3,4})(?![.,]\d|\w)",
+    r"[ ,|]{1,3}(?:(?:exp\w{0,4}[.:]? )?[01]\d[/|](?:20)?\d\d|cid:?|cv[cv]2:?|code:?)[ ,|]{1,3}(\d{3,4})(?![.,]\d|\w)",
     re.IGNORECASE,
 )
 

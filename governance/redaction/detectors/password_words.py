@@ -5,15 +5,17 @@ import re
 from governance.redaction.detectors.vocabulary import listed
 from governance.redaction.placeholders import MASK
 
-PASSWORD = r"""pass[ ]?word|passwd|passcode|(?<![a-z])(?:pwd|pw|mdp)|(?<=[_.-])pass|(?:store|key)pass|passwort|kennwort
+PASSWORD = r"""pas{1,3}[ ]?w(?:or|ro|o|r)?d|passcode|(?<![a-z])(?:pwd|pw|p/w|pword|mdp)|
+    (?<=[_.-])pass|(?:store|key)pass|passwort|kennwort
     |mot[ ]de[ ]passe|contraseña|contrasena|senha|wachtwoord|lösenord|passord|adgangskode|salasana|hasło|heslo|jelszó
     |şifre(?:m|si)?|kata[ ]sandi|mật[ ]khẩu|пароль|パスワード|密码|密碼|비밀번호"""
 # Read on lower-cased text. Anything may be a password, whereas a token has to look like one.
 LABEL = re.compile(
     rf"""(?=[2abcdfghjklmnoprstuvwşпパ暗密비])(?:
-      (?P<phrase>pass[ ]?phrase|(?:seed|recovery|secret)[ _]phrase|mnemonic)
-    | (?P<password>{PASSWORD}|(?:security|secret)[ _]answer|(?<=\n[ ][ ])pass(?=:))
+      (?P<phrase>pass[ ]?phrase|(?:seed|recovery|secret|wallet|backup)[ _](?:phrase|words)|mnemonic)
+    | (?P<password>{PASSWORD}|(?:security|secret)[ _](?:answer|question(?=[ ]is))|(?<=\n[ ][ ])pass(?=:))
     | (?P<pin>(?<![a-z])(?:pin|otp|puk)(?:[ _-]?(?:code|number))?|geheimzahl|暗証番号
+        |(?:alarm|unlock|keypad|lockbox|combination)(?=(?:[ ]is|:)[ ]\d)
         |(?:door|gate|alarm|access|verification|recovery|backup|unlock|lock|safe|one-time|2fa|mfa|login
             |garage|entry|keypad|lockbox|sms|authentication|activation)[ _]codes?
         |(?:code|combination|combo)[ ](?:for|to)[ ](?:the|my|our)[ ](?:\w+[ ])?
@@ -25,11 +27,10 @@ LABEL = re.compile(
 )
 # A search for these is ten times cheaper than one for LABEL.
 HINTS = (
-    *("pass", "pw", "phrase", "mnemonic", "pin", "otp", "puk", "code", "secret", "token", "key", "cred", "auth"),
+    *("pas", "pw", "phrase", "mnemonic", "pin", "otp", "puk", "code", "secret", "token", "key", "cred", "auth"),
     *("sig", "bearer", "cookie", "sess", "wort", "woord", "contrase", "senha", "kode", "salasana"),
     *("heslo", "clave", "geheim", "mdp", "combo", "combination", "answer", "salt", "sandi"),
-    *("login", "log in", "logged", "logon", "log on", "wifi", "wi-fi", "wlan", "ssid", "user", "securestring", "psk"),
-    *("protected", "crypt", "lock"),
+    *("p/w", "words", "security", "alarm", "lock"),
 )
 ASSIGNS = re.compile(
     r"(?:[_-]?(?:\d|value|prod|dev|base)| \([\w ]{1,20}\))?\\?[\"'`\]*]{0,2}"
@@ -41,7 +42,8 @@ SAYS = re.compile(
     r"""\)?(?:'s|(?:[ ](?:for|to|on|of|at|für|pour|para|de|del|du|do|da|voor|от)(?:[ ][^\s,;:]{1,40}){1,5}?)?
     (?:[ ](?:is|was|will[ ]be|should[ ]be|remains|ist|lautet|c'est|est|es|è|é|är|er|to|-|->|→|—)(?=[\s:])|[ ]?[:=])
     (?:[ ](?:now|still|just|currently|set[ ]to|(?:changed|reset)[ ]to))?)[:,]?\s{1,4}
-    |[ ](?:has|have)[ ]been[ ](?:re)?(?:set|changed)[ ]to[ ]|\?\s(?:\w{1,12}:[ ])?(?:it's|it[ ]is)[ ]
+    |(?:[ ](?:has|have|got))?(?:[ ]been)?[ ](?:re)?(?:set|changed|updated)[ ]to[ ]
+    |[?,.]\s(?:\w{1,12}:[ ])?(?:it's|it[ ]is)[ ](?:now[ ])?
     |[はが是为는은][ :]?""",
     re.VERBOSE,
 )
@@ -53,14 +55,15 @@ BARE = re.compile(
 )
 SPOKEN = re.compile(rf"[^\s{MASK}]+")
 WORDS = re.compile(r"[A-Za-z]{2,12}(?: [a-z]{2,12}){2,23}")
-CLAUSE_END = re.compile(r"[.,;!)\"']*(?:[ \t]*(?:\n|$)|(?<=[.,;!])\s| (?:and|but|so|if|for|btw|und|et|y) )")
+CLAUSE_END = re.compile(r"[.,;!)\"']*(?:[ \t]*(?:\n|$)|(?<=[.,;!])\s| (?:and|but|so|if|for|btw|now|i|und|et|y)\b)")
 CODE = re.compile(
     r"""[A-Za-z_][\w.]*[(\[](?:[\"')\]]|[A-Za-z_.]*(?:[)\],=(]|$)).*
     | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+[!;]?
     | [A-Za-z_]\w*[._][\w.]+[(\[].* | [rbf][\"'].* | \(?\[.* | (?:self|this|settings|config|env|args)\.[\w.]+
     | [A-Z]+(?:_[A-Z]+)+ | [a-z_]+\[[\d:-]+\]?.* | .*\]\(http.*
     | [~.]{0,2}/[\w.-]+/[\w./-]* | \w+://.* | [{\[(|>]+ | --?[a-z-]+ | !vault | [A-Za-z]+<.*
-    | (?i:[a-z_]*(?:password|passwd|pwd|secret|token|key|hash)[a-z_]*)""",
+    | (?:[A-Za-z_]*_|new|old|raw|user|db|api|my)?(?i:password|passwd|pwd|secret|token|key|hash)(?:s|_[A-Za-z_]*)?
+    | [A-Za-z]*(?:Password|Passwd|Pwd|Secret|Token|Key|Hash)[A-Za-z]* | [a-z]*(?:password|token|hash)[A-Z][A-Za-z]*""",
     re.VERBOSE,
 )
 NOT_SECRET = re.compile(
@@ -105,7 +108,9 @@ KIND_OF_KEY = re.compile(
 INFLECTED = re.compile(r"[a-z]{2,}(?:ed|ing|ly|able|ible|tion|ments?|ity)")
 SETTING = re.compile(r"_(?:PASSWORD|PASS|SECRET|SALT|(?:API|SECRET)_KEY)(?:=|: )\Z")  # as in a .env file
 ANY_PASSWORD = re.compile(r"\b(?:an?|any|each|every) (?:\w+ )?$")
-USED = re.compile(r"\b(?:(?:use|with|using)(?: the)?|wi-?fi) $")
+USED = re.compile(r"(?:\b(?:(?:use|with|using)(?: the)?|wi-?fi|(?:login|user|username) \S+(?: and)?) |\()$")
+# "Pass" after a user's name is a password, and so is "key" after a network's.
+AFTER_ACCOUNT = re.compile(r"(?:\b(?:user|username|login|account)\b.+\bpass|\b(?:ssid|wi-?fi)\b.+\bkey)\Z", re.DOTALL)
 
 # Each has the secret as its one group, and a hint that makes the search worth its while.
 FIXED_FORMS = [
@@ -118,13 +123,26 @@ FIXED_FORMS = [
             r"(?:sshpass|\w login|mongo\w{0,7}|sqlcmd|ipmitool) (?:[^\n]{0,80}? )?-[pP] [\"']?([^\s\"']{3,200})"
         ),
     ),
+    ("pass:", re.compile(r"-pass\w{0,3} pass:([^\s\"']{3,200})")),  # OpenSSL
+    ("smb", re.compile(r" -U ?[\w\\/.-]{1,64}%([^\s\"']{3,200})")),
+    ("community", re.compile(r"snmp\S{0,10} community ([^\s\"']{3,200})")),
+    (
+        "(",  # the argument after a user's name
+        re.compile(
+            r"""(?:[Aa]uth|[Cc]redentials?|[Ll]ogin|getConnection|authenticate)[ =]{0,3}[(\[](?:[^()\n,]{1,100},\ ?)?
+            ["'][^"'\n]{1,64}["'],\ ?["']([^"'\n]{3,200})["'][)\]]""",
+            re.VERBOSE,
+        ),
+    ),
+    (":", re.compile(r"(?i)\b(?:auth|login|creds|credentials)(?: is| are|:) [\w.-]{2,64}:(\w[^\s\"'/]{3,64}\w)(?!\S)")),
+    ("passphrase=", re.compile(r"(?m)^\w{0,20}passphrase=([^\s\"'].{2,200})")),
     ("ldap", re.compile(r"ldap[a-z]{3,6} [^\n]{0,160}?-w [\"']?([^\s\"']{3,200})")),
     ("passwd", re.compile(r"htpasswd -\w{0,4}b\w{0,4} \S{1,100} \S{1,64} [\"']?([^\s\"']{3,200})")),
     ("passwd", re.compile(r":([^\s\"':]{3,64})[\"']? ?\| ?(?:sudo )?chpasswd")),
     ("@", re.compile(r"(?:sqlplus|sqlcl|expdp|impdp|rman target|connect) (?:-\w )?\w{1,60}/([^\s@]{3,64})@")),
     ("@tcp(", re.compile(r"\w:([^\s:]{1,64})@tcp\(")),  # Go's MySQL driver
     (":5432:", re.compile(r":5432:[\w*-]{1,64}:[\w-]{1,64}:(\S{3,200})")),  # .pgpass
-    ("://", re.compile(r"://(\w{20,200})@")),  # a token in place of a user's name
+    ("://", re.compile(r"://(?=\w*\d)(\w{20,200})@")),  # a token in place of a user's name
     ("is your", re.compile(r"\b(\d{4,8}) is your (?:\w{1,20} ){0,3}(?:code|OTP|PIN|passcode)")),
     ("redis-cli", re.compile(r"redis-cli[^\n]{0,80}? -a [\"']?([^\s\"']{3,200})")),
     ("identified by", re.compile(r"(?i)identified by [\"']([^\n\"']{1,200})")),

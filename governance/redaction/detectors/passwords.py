@@ -7,6 +7,7 @@ from typing import NamedTuple
 from governance.redaction.detectors import nearby_secrets
 from governance.redaction.detectors.keys import REFERENCE
 from governance.redaction.detectors.password_words import (
+    AFTER_ACCOUNT,
     ANY_PASSWORD,
     ASSIGNS,
     BARE,
@@ -65,9 +66,9 @@ def find(text: str) -> Iterator[Span]:
         for match in form.finditer(text) if hint in lowered else ():
             if not REFERENCE.fullmatch(match[1]) and not CODE.fullmatch(match[1]) and MASK not in match[1]:
                 yield Span(*match.span(1), "secret")
+    yield from nearby_secrets.find(text, lowered)
     if lowered.isascii() and not any(hint in lowered for hint in HINTS):
         return
-    yield from nearby_secrets.find(text, lowered)
     read = 0
     for label in LABEL.finditer(lowered):
         if label.start() >= read and (claim := next(filter(None, _claims(text, label)), None)):
@@ -78,15 +79,22 @@ def find(text: str) -> Iterator[Span]:
             yield claim._replace(end=read)
 
 
+def is_remark(value: str) -> bool:
+    """Said about a secret, or the name of one, where a table could have held the secret itself."""
+    opens_ordinarily = not ORDINARY.isdisjoint(value.lower().split()[:1])
+    return (opens_ordinarily and not any(map(str.isdigit, value))) or bool(CODE.fullmatch(value))
+
+
 def _claims(text: str, label: re.Match[str]) -> Iterator[Span | None]:
     """What follows the label, read in each way that it may be joined to its value."""
     before = label.string[max(0, label.start() - 30) : label.start()]
     if label["token"] and NOT_SECRET_KEY.search(before):
         return
+    judge = _password if AFTER_ACCOUNT.search(before + label[0]) else JUDGES[str(label.lastgroup)]
     for link in (ASSIGNS, SAYS, FOLLOWS, DIGRESSES):
         joint = link.match(label.string, label.end())
         if joint and (candidate := _candidate(text, before, label, joint)):
-            yield _grouped(candidate) or _setting(candidate) or JUDGES[str(label.lastgroup)](candidate)
+            yield _grouped(candidate) or _setting(candidate) or judge(candidate)
 
 
 def _candidate(text: str, before: str, label: re.Match[str], joint: re.Match[str]) -> Candidate | None:
@@ -161,6 +169,8 @@ def _password(candidate: Candidate) -> Span | None:
     value, link = candidate.value, candidate.link
     if candidate.is_quoted and (link in (ASSIGNS, SAYS) or candidate.before.endswith(("with ", "--"))):
         return candidate.span
+    if value.isdigit() and (digits := _pin(candidate)):
+        return digits
     is_stated = " is" in candidate.joint and OWNED.search(candidate.before)
     is_code = CODE.fullmatch(value) and not is_stated and not (" is" in candidate.joint and value.istitle())
     if (is_stated or " is " in candidate.joint) and (words := _several_words(candidate)):
@@ -192,7 +202,9 @@ def _is_plain_word_secret(candidate: Candidate, is_stated: bool) -> bool:
     if candidate.link is SAYS and ANY_PASSWORD.search(candidate.before):
         return False
     if candidate.link is FOLLOWS:
-        is_used = USED.search(candidate.before) and len(value) >= 6 and re.match(r"\.?(?:\n|$)", after)
+        if re.fullmatch(r"[a-z]+(?:-[a-z]+){2,}", value) and ORDINARY.isdisjoint(value.split("-")):
+            return True
+        is_used = USED.search(candidate.before) and len(value) >= 6 and re.match(r"\)|\.?(?:\n|$)", after)
         return bool(is_used) or candidate.before.endswith(("--", " -"))
     if joint.endswith(" to ") and not re.search(r"chang|set|updat|switch", candidate.before + joint):
         return False

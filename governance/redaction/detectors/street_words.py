@@ -21,7 +21,8 @@ STREET_FIRST = listed("""
     переулок вул вулиця pasaje diagonal transversal ruta площа провулок узвіз cuesta glorieta ronda callejón
     circuito privada viaducto rotonda contrada borgo piazzetta lungomare estrada beco praceta viela vereda quadra
     rang plac osiedle aleea calea soseaua șoseaua drumul intrarea gg пер наб набережная шоссе ш бульвар бул алл
-    cerrada andador prolongación сквер đường phố jln lorong площадь οδός λεωφόρος λεωφ شارع רחוב""")
+    cerrada andador prolongación сквер đường phố jln lorong площадь шосе ulitsa prospekt
+    οδός λεωφόρος λεωφ شارع רחוב""")
 STREET_FIRST_IF_CAPITALISED = listed("via place plaza largo route al gang")
 # Between the name and the number: "Berliner Straße 5".
 STREET_BEFORE_NUMBER = listed("""
@@ -40,7 +41,7 @@ UNIT_IF_IN_ADDRESS = listed("""
     phase oficina dto буд unit floor fl room rm building bldg block blk level lot no nr nº sector plot house piso
     planta depto dpto andar sala int interno bât bâtiment étage etage wohnung whg top lok kat daire д дом кв корп
     офис стр к studio puerta edif appartamento piano bl sc ap # villa cottage tower towers lodge mansions
-    apartments residency farm rr""")
+    apartments residency farm rr kv erf warehouse casa torre bloco lote""")
 BOX = listed("box bp cp pmb psc cmr")
 POST_BOX = listed("postbox postfach postbus postboks postilokero apartado")
 BEFORE_BOX = listed("po p o gpo post office")
@@ -56,14 +57,14 @@ PARTICLES = listed("""
 NUMBERED_THINGS = (CUES["other"] - {"lot"}) | listed("""
     chapter page figure table section step sprint top week day season episode round grade class stage tier chrome
     firefox worker process thread jira bugzilla github gitlab option rule article volume python java node windows
-    ios android iphone http status sqlstate exit""")
+    ios android iphone http status sqlstate exit terminal platform team group""")
 # With no number, these name an industry or a show and nobody's home.
 FAMOUS_STREETS = listed("wall_street sesame_street fleet_street downing_street abbey_road madison_avenue silk_road")
 # A full stop after one of these does not end the sentence.
 ABBREVIATIONS = listed("""
     st rd ave blvd dr ln ct pl sq hwy str av avda bd ul al jl apt apto appt ste fl rm bldg no nr mt ft cad cd sok
     sk jr sr mah depto dto буд cl cr tr nám gg edif bl sc ap os пер наб бул алл стр ст rkp mnt lok int dpto ул пр
-    вул кв корп λεωφ co col izq izda dcha esq urb fracc opp ste dept ctra pza""")
+    вул кв корп λεωφ co col izq izda dcha esq urb fracc opp ste dept ctra pza chem πλ kv brgy""")
 # Words that are never part of a place's name unless a street word follows.
 STOP_WORDS = listed("""
     a about after again all also an and any are around as ask at be because been before behind best between but by
@@ -76,3 +77,30 @@ STOP_WORDS = listed("""
     january february march april june july august september october november december i'm i'll i'd i've it's we're
     we'll that's don't order invoice ticket tracking serial version build ref refs rfc iso issue error total
     amount quantity qty id und ist bitte danke ich wir et merci je por con gracias""")
+# Parts of towns and countries, and kinds of building, which name no street but stand in addresses.
+LOCALITIES = listed("""
+    district ward city town township county province region región regione provincia prefecture state municipality
+    village island bay beach suburb colonia col barrio bairro urbanización fraccionamiento condominio condominium
+    condominiums residence residences résidence residencial edificio edifício torre bloco lote manzana barangay brgy
+    subdivision taman kampung kelurahan kecamatan mahallesi layout enclave society vihar extension erf ku shi gu dong
+    lieu oblast область район co upper lower north south east west norte sur sul este oeste km""")
+# Countries and large cities, each by the one word of its name that tells.
+PLACES = listed("""
+    argentina australia austria bangladesh belgium brasil brazil bulgaria canada chile china colombia croatia czechia
+    denmark deutschland ecuador egypt england españa estonia ethiopia finland france germany ghana greece guatemala
+    hungary iceland india indonesia iran iraq ireland israel italia italy jamaica japan jordan kenya korea kuwait
+    latvia lebanon lithuania malaysia mexico méxico morocco nepal netherlands nigeria norway oman pakistan panama peru
+    perú philippines poland portugal qatar romania russia rwanda arabia scotland serbia singapore slovakia slovenia
+    spain lanka sweden switzerland taiwan tanzania thailand tunisia turkey türkiye uae uganda uk ukraine uruguay usa
+    rica venezuela vietnam wales zambia zealand zimbabwe africa california texas florida ohio illinois virginia ontario
+    abuja accra ababa amman amsterdam ankara athens atlanta auckland aviv baku bangalore bangkok barcelona beijing
+    beirut belfast belgrade bengaluru berlin birmingham bogota bogotá boston brisbane bristol brooklyn brussels
+    bucharest budapest aires cairo calgary caracas cardiff casablanca cdmx cebu chennai chicago colombo copenhagen
+    cork dakar dallas delhi denver dhabi dhaka doha dubai dublin durban edinburgh frankfurt geneva glasgow guadalajara
+    guangzhou gurgaon haifa hamburg hanoi helsinki houston hyderabad islamabad istanbul jakarta janeiro jeddah
+    jerusalem johannesburg kampala karachi kathmandu kigali kolkata kong kowloon kraków kyiv kyoto lagos lahore leeds
+    lima lisboa lisbon liverpool london lumpur lusaka lyon madrid makati manchester manila marseille medellín
+    melbourne miami milan milano minh monterrey montevideo montreal moscow mumbai munich münchen muscat nairobi noida
+    osaka oslo ottawa paris paulo perth porto prague praha pretoria pune quezon quito riga riyadh roma rome rotterdam
+    santiago seattle seoul shanghai sharjah shenzhen sofia stockholm sydney taipei tallinn tbilisi tehran tokyo toronto
+    tunis valencia vancouver vienna vilnius warsaw warszawa wellington wien york zagreb zurich zürich angeles""")

@@ -10,6 +10,7 @@ CUES = {
     "phone": listed("""
         phone phones telephone tel mobile cellphone cell_phone landline fax whatsapp whats_app msisdn hotline
         phonenumber caller_id callback wa_me viber hit_me_up call_me text_me reach_me ring_me contact_number
+        my_no new_no
         my_number his_number her_number my_cell cell_number telefon telefonnummer handy handynummer rufnummer
         mobil mobilnummer festnetz téléphone tél portable teléfono telefono móvil movil celular cellulare
         telefone telemóvel telefoon telefoonnummer mobiel tlf puhelin puhelinnumero telefonu komórka телефон
@@ -17,12 +18,14 @@ CUES = {
     "card": listed("""
         card cards creditcard cardnumber cc ccn visa mastercard amex maestro debit kreditkarte kartennummer
         karte carte tarjeta carta cartão cartao kaart karty карта карты カード 信用卡 卡号 카드"""),
-    "card_code": listed("cvv cvc csc security_code card_verification on_the_back prüfziffer cryptogramme"),
+    "card_code": listed(
+        "cvv cvc csc security_code sec_code card_verification on_the_back three_digits prüfziffer cryptogramme"
+    ),
     "bank": listed("""
         iban bban bank banking bank_account account_number account_no acct acc a_c routing aba sort_code bsb
         clabe transit_number rtn bankgiro plusgiro cbu girokonto kontonr tilinumero hesap rekeningnr checking
         savings konto kontonummer bankkonto blz bankleitzahl compte rib cuenta conto conta agência rekening
-        rekeningnummer konta счет счёт счета 口座 账号 账户 帳號 계좌"""),
+        rekeningnummer konta účtu účet счет счёт счета 口座 账号 账户 帳號 계좌"""),
     "id": listed("""
         ssn social_security social_insurance national_insurance nino ni_number national_id national_identity
         tax_id tax_number tax_file tax_identification tax_reference tax_code taxpayer itin tfn utr vat gstin
@@ -39,6 +42,7 @@ CUES = {
         rodné_číslo kimlik паспорт cuit cuil cnic nik npwp nin bvn ohip mykad cccd oib jmbg cnp egn amka afm
         svnr rrn ppsn ktp iqama uscis alien_number travel_document resident_card member_id insurance_number
         insurance_id health_number drivers_lic driver_s_lic driver_lic dl_number dl_no permis
+        philhealth sss teudat_zehut
         licencia_de_conducir carta_d_identità carte_d_identité carte_vitale cartão_de_cidadão prawo_jazdy
         körkort ehliyet pasaport паспорта инн снилс パスポート マイナンバー 免許 身份证 身分證 护照 주민등록 여권"""),
     "postcode": listed(
@@ -62,7 +66,7 @@ WEAK_CUES = {
         cell mob ph office desk home work voicemail answering signal telegram ruf anrufen erreichbar erreichen
         appelle appelez joignable llama llámame llamar chiama chiamami ligue liga bel zadzwoń звоните позвони"""),
     "number": listed("number numbers nummer numéro número numero numer номер"),
-    "bank": listed("account deposit wire sort salary payee beneficiary transfer"),
+    "bank": listed("account transit deposit wire sort salary payee beneficiary transfer"),
     "id": listed("license licence dl ein tin sin pan nie nip rut rg pps abn ird social my_id his_id her_id"),
     "other": listed("id ids uid code address number_of"),
 }
