@@ -45,13 +45,14 @@ def multiply(principal: Any, scope_of_copy: dict[int, str]) -> None:
     """Copy the written rows under new ids, since embedding a million texts would take half an hour."""
     from governance.models import Scope
 
+    revision = Scope.objects.get(name=MEASURED).revision
     with connection.cursor() as cursor:
         cursor.execute("SET session_replication_role = replica; SET maintenance_work_mem = '1GB'")
         cursor.execute("SELECT indexdef FROM pg_indexes WHERE indexname = 'ma_search_terms'")
         (term_index,) = cursor.fetchone()
         cursor.execute("DROP INDEX ma_search_terms")
         for copy, name in scope_of_copy.items():
-            scope, _ = Scope.objects.get_or_create(tenant=principal.tenant, name=name, kind="user")
+            scope, _ = Scope.objects.get_or_create(tenant=principal.tenant, name=name, kind="user", revision=revision)
             for table in TABLES:
                 columns = [each.name for each in connection.introspection.get_table_description(cursor, table)]
                 changed = _changed_columns(table, copy, scope.id)
@@ -87,6 +88,18 @@ def measure(principal: Any, scope: str, questions: list[str]) -> tuple[Timing, l
     return timed(lambda question: answer(principal, scope, question), questions), answers
 
 
+def measure_big_scope(principal: Any, questions: list[str]) -> tuple[Timing, Timing]:
+    """As the database searches it, and once this process has loaded it."""
+    from governance.storage.stores import store
+
+    loading = store().large.loading
+    with loading:
+        in_database, _ = measure(principal, BIG, questions)
+    answer(principal, BIG, questions[0])
+    with loading:
+        return in_database, measure(principal, BIG, questions)[0]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=DEFAULT_PATH)
@@ -105,14 +118,15 @@ def main() -> None:
         after, answers_after = measure(principal, MEASURED, questions)
         same = sum(set(one) == set(other) for one, other in zip(answers_before, answers_after, strict=True))
         small = len(answer(principal, SMALL, "Where did we walk on the trip?"))
-        big, _ = measure(principal, BIG, questions[: QUESTIONS // 4])
+        in_database, in_process = measure_big_scope(principal, questions[: QUESTIONS // 4])
     growth = after.median / before.median
     rows = [
         (f"Recall among {WRITTEN:,}, in tables of {FIRST_SIZE:,}", before),
         (f"The same in tables of {options.rows:,}", f"{after}: {growth:.2f} times"),
         ("Answers that stayed the same", f"{same} of {len(questions)}"),
         (f"Hits from a scope of {IN_SMALL_SCOPE} there", f"{small} of {K}"),
-        (f"Recall among {WRITTEN * COPIES_IN_BIG_SCOPE:,} there", big),
+        (f"Recall among {WRITTEN * COPIES_IN_BIG_SCOPE:,} there", in_process),
+        ("The same until it is loaded", in_database),
     ]
     print_table(("PostgreSQL", ""), rows)
     if growth > 2 or small < K:

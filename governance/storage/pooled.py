@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
+from django.db.models import Func, IntegerField, QuerySet
+from django.db.models.lookups import Exact
 
-from governance.models import Memory, Scope
+from governance.models import Embedding, Memory, Scope
 from governance.storage.base import Probe, Store
 from governance.storage.entries import entry
 from governance.storage.index import CURRENT, PAST, Entry, ScopeIndex, Statistics
@@ -56,6 +58,10 @@ class PoolStore(Store):
     @abstractmethod
     def pool_rows(self, model: str, leaders: list[UUID], others: list[UUID]) -> Sequence[Sequence[Any]]:
         """The scope id and ENTRY_COLUMNS of these memories, the leaders' neighbours and what is linked to either."""
+
+    def unindexed(self, embeddings: QuerySet[Embedding]) -> QuerySet[Embedding]:
+        rows = "(SELECT COUNT(*) FROM ma_search s WHERE s.embedding_id = %(expressions)s)"
+        return embeddings.filter(Exact(Func("id", template=rows, output_field=IntegerField()), 0))
 
     @contextmanager
     def candidates(

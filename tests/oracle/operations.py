@@ -74,6 +74,10 @@ def browse(recorder):
     list(store.tagged(store.containing(Memory.objects.all(), "100% Crème"), 'a "tag"').values_list("id"))
 
 
+def unindexed(recorder):
+    list(store.unindexed(Embedding.objects.all()).values_list("id"))
+
+
 def embed(recorder):
     recorder.answers = {"VECTOR_EMBEDDING": [([3.0, 4.0],), ([0.0, 2.0],)]}
     return extras.embed(extras.load_model("minilm", b"onnx").partition(":")[2], ["é" * 3000, ""])
@@ -88,6 +92,7 @@ def everything(recorder):
     nearest(recorder)
     nearest(recorder, among={str(MEMORY_ID)})
     browse(recorder)
+    unindexed(recorder)
     embed(recorder)
     for kind in ("hnsw", "ivf"):
         extras.build_vector_index(kind)

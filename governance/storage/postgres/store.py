@@ -1,6 +1,7 @@
 """PostgreSQL's candidate search: pgvector for vectors, and BM25 over a GIN index of terms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
@@ -10,9 +11,11 @@ from django.db.models import QuerySet
 
 from governance.inference.names import DEFAULT_MODEL
 from governance.models import Embedding, Memory, Scope
-from governance.storage.index import CURRENT, Statistics
+from governance.storage.base import Probe
+from governance.storage.index import CURRENT, ScopeIndex, Statistics
 from governance.storage.pooled import PoolStore, Proposal, Wanted, scope_mark, searchable, vector_text
 from governance.storage.postgres import statements
+from governance.storage.postgres.large import LargeScopes
 
 # One bit a dimension orders a scope roughly and fast. This many times the number wanted are then compared exactly.
 _OVERSAMPLING = 10
@@ -21,6 +24,21 @@ _TERM_BITS = 32
 
 
 class PostgresStore(PoolStore):
+    def __init__(self) -> None:
+        self.large = LargeScopes()
+
+    @contextmanager
+    def candidates(
+        self, scopes: Sequence[Scope], model: str, probe: Probe, count: int, including: Sequence[UUID] = ()
+    ) -> Iterator[list[ScopeIndex]]:
+        held = [scope for scope in scopes if self.large.holds(scope, model)]
+        rest = [scope for scope in scopes if scope not in held]
+        with (
+            super().candidates(rest, model, probe, count, including) as pools,
+            self.large.candidates(held, model, probe, count) as whole,
+        ):
+            yield pools + whole
+
     def save(self, embeddings: Sequence[Embedding]) -> None:
         if embeddings:
             _run(statements.SAVE, [_search_row(embedding) for embedding in embeddings])
@@ -49,7 +67,8 @@ class PostgresStore(PoolStore):
         ]
         proposals = []
         found = _run(statements.PROPOSE.format(conditions=" AND ".join(conditions)), by_scope)
-        for leaders, others, size, mean_length, counts in found:
+        for scope, (leaders, others, size, mean_length, counts) in zip(scopes, found, strict=True):
+            self.large.consider(scope, wanted.model, int(size))
             frequencies = {term % (1 << _TERM_BITS): count for term, count in counts}
             proposals.append(Proposal(leaders, others, Statistics(int(size), mean_length, frequencies)))
         return proposals
