@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from governance.inference.names import DEFAULT_MODEL
 from governance.inference.parallel import in_parallel
-from governance.inference.runtime import load_tokenizer, model_file, session_options
+from governance.inference.runtime import load_tokenizer, model_file, reading, session_options
 
 WINDOW_TOKENS = 254
 
@@ -30,7 +30,8 @@ class Encoded:
 class Encoder:
     def __init__(self, repository: str, file: str = "onnx/model_quantized.onnx") -> None:
         self.tokenizer = load_tokenizer(repository)
-        self._session = onnxruntime.InferenceSession(model_file(repository, file), session_options())
+        with reading(path := model_file(repository, file)):
+            self._session = onnxruntime.InferenceSession(path, session_options())
         self._input_names = [each.name for each in self._session.get_inputs()]
         self._opening, self._closing = self.tokenizer.encode("", padding=None).ids
 

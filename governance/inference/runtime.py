@@ -1,10 +1,14 @@
 """Finding model files, and opening them on ONNX Runtime."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import onnxruntime
+from onnxruntime.capi import onnxruntime_pybind11_state as failures
+from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
 from governance.errors import Unavailable
@@ -13,6 +17,7 @@ if TYPE_CHECKING:  # training scripts run beside an older tokenizers, which lack
     from tokenizers import CompiledTokenizer
 
 MODELS_VARIABLE = "MEMORY_ADMIN_MODELS"
+DAMAGE = (failures.NoSuchFile, failures.InvalidProtobuf, failures.InvalidArgument, failures.Fail, SafetensorError)
 
 
 def model_file(repository: str, name: str) -> Path:
@@ -37,6 +42,14 @@ def model_file(repository: str, name: str) -> Path:
         ) from error
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGE, ValueError) as error:
+        raise Unavailable(f"The model file {path.resolve()} is damaged. Delete it, and fetch it again.") from error
+
+
 def session_options() -> onnxruntime.SessionOptions:
     # Requests already run in parallel, and a pool's idle threads would spin on the cores that they need.
     options = onnxruntime.SessionOptions()
@@ -46,4 +59,5 @@ def session_options() -> onnxruntime.SessionOptions:
 
 
 def load_tokenizer(repository: str) -> "CompiledTokenizer":
-    return Tokenizer.from_file(str(model_file(repository, "tokenizer.json"))).compile()
+    with reading(path := model_file(repository, "tokenizer.json")):
+        return Tokenizer.from_file(str(path)).compile()

@@ -7,7 +7,9 @@ user's cache. From there it opens at once, and processes share its memory.
 
 import hashlib
 import json
+import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 from safetensors import safe_open
 
-from governance.inference.runtime import model_file, session_options
+from governance.inference.runtime import DAMAGE, model_file, reading, session_options
 
 BLOCK = 128  # weights that share a scale
 _MODEL = "model.onnx"
@@ -32,11 +34,13 @@ def open_graph(graph: Path) -> onnxruntime.InferenceSession:
     cache = user_cache_path("memory-admin", ensure_exists=True)
     built = cache / f"{graph.stem}-{hashlib.sha256(recipe).hexdigest()[:16]}"
     with FileLock(built.with_suffix(".lock")):
-        if not built.exists():
-            with tempfile.TemporaryDirectory(dir=cache) as scratch:
-                draft = Path(scratch, "draft")
-                _build(graph, _tensors(weights, manifest), draft)
-                draft.rename(built)
+        with suppress(*DAMAGE):  # not built yet, or cut short by a power failure
+            return onnxruntime.InferenceSession(built / _MODEL, session_options())
+        shutil.rmtree(built, ignore_errors=True)
+        with tempfile.TemporaryDirectory(dir=cache) as scratch, reading(weights):
+            draft = Path(scratch, "draft")
+            _build(graph, _tensors(weights, manifest), draft)
+            draft.rename(built)
     return onnxruntime.InferenceSession(built / _MODEL, session_options())
 
 
