@@ -2,6 +2,8 @@
 
 import threading
 
+from celery.worker import state
+
 from governance.lifecycle import worker
 from memory_admin.celery import app
 
@@ -11,4 +13,6 @@ _calling_out = threading.Semaphore(app.conf.worker_concurrency - 1)
 
 @app.task(name="governance.work")
 def work() -> None:
-    worker.work(_calling_out)
+    # Celery waits for running tasks before it stops, and under a backlog this one would not end.
+    while state.should_stop is None and worker.step(_calling_out):
+        pass

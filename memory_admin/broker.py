@@ -10,6 +10,8 @@ from typing import Any
 from kombu.transport import filesystem
 from kombu.utils.json import dumps, loads
 
+_MOST_WAITING = 32  # all say the same, and would pile up at one a second while no worker runs
+
 
 class Channel(filesystem.Channel):
     """Kombu's own writes a message in place, so a worker can read half of one and stop. These rename it."""
@@ -20,9 +22,15 @@ class Channel(filesystem.Channel):
         return folder
 
     def _put(self, queue: str, payload: Any, **options: Any) -> None:  # type: ignore[override]
-        draft = self._folder(queue) / f"{time.time_ns()}-{uuid.uuid4().hex}.draft"
-        draft.write_text(dumps(payload))
-        draft.rename(draft.with_suffix(".message"))
+        folder = self._folder(queue)
+        if len(list(folder.glob("*.message"))) >= _MOST_WAITING:
+            return
+        draft = folder / f"{time.time_ns()}-{uuid.uuid4().hex}.draft"
+        try:
+            draft.write_text(dumps(payload))
+            draft.rename(draft.with_suffix(".message"))
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         for message in sorted(self._folder(queue).glob("*.message")):

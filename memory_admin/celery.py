@@ -6,7 +6,9 @@ from celery import Celery
 
 from memory_admin.home import folder
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_admin.settings")
+# Celery prefers these to its own configuration, and they would be meant for another program.
+for _name in [name for name in os.environ if name.startswith("CELERY_")]:
+    del os.environ[_name]
 
 app = Celery("memory_admin", include=["governance.tasks"])
 app.conf.update(
@@ -24,7 +26,14 @@ app.conf.update(
 if redis_url := os.environ.get("REDIS_URL"):
     app.conf.broker_url = redis_url
     # A request that asks for work rings the broker, and must not wait long for one that is down.
-    app.conf.broker_transport_options = {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
+    app.conf.broker_transport_options = {
+        "socket_connect_timeout": 1,
+        "socket_timeout": 2,
+        "max_retries": 0,
+        "global_keyprefix": "memory-admin:",  # a worker discards any other program's tasks that it finds in its queue
+    }
+    if redis_url.startswith("rediss://"):
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}  # Kombu's default accepts any certificate
 else:
     _folder = str(folder("broker"))
     app.conf.update(

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -91,12 +92,14 @@ def run_worker(threads: int) -> None:
         os.nice(10)  # background work yields the cores to requests
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     warnings.simplefilter("ignore", SecurityWarning)  # about root and pickled tasks; ours carry no data at all
+    sys.__stdout__ = None  # type: ignore[misc]  # where Celery announces its "warm shutdown"
     app.conf.worker_concurrency = threads
     app.Worker(quiet=True, without_heartbeat=True, without_gossip=True).start()
 
 
 def run_scheduler() -> None:
     stop_with_supervisor()
+    os.environ.pop("DJANGO_SETTINGS_MODULE", None)  # or Celery loads Django, which a tick does not need
     from celery.beat import Service
 
     from memory_admin.celery import app

@@ -10,7 +10,8 @@ from memory_admin.home import home
 def configure() -> None:
     import django
 
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_admin.settings")
+    # Never another project's, whose database would then be migrated.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "memory_admin.settings"
     django.setup()
 
 

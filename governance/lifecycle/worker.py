@@ -17,6 +17,7 @@ from django.utils import timezone
 from governance.access.principals import SYSTEM
 from governance.audit.requests import new_request_id
 from governance.errors import RateLimited, Refusal
+from governance.inference.endpoint import Declined
 from governance.lifecycle.jobs import AGAIN, Work, registry
 from governance.lifecycle.turns import long_turn
 from governance.models import Job, JobState
@@ -31,21 +32,17 @@ _UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
 _last_asked: dict[str, float] = {}
 
 
-def work(calling_out: threading.Semaphore) -> None:
-    """Do what is due, until nothing is. A worker's threads share `calling_out`."""
-    while True:
-        schedule_chores()
-        if not run_next(calling_out):
-            return
+def step(calling_out: threading.Semaphore | None = None) -> bool:
+    """Do one job, or a slice of one. False if none is due. A worker's threads share `calling_out`."""
+    schedule_chores()
+    return run_next(calling_out)
 
 
 def drain() -> None:
-    """The same without waiting for any chore's interval, for commands that have no worker beside them."""
-    while True:
+    """Do all that is due without waiting for any chore's interval, for commands that have no worker beside them."""
+    _last_asked.clear()
+    while step():
         _last_asked.clear()
-        schedule_chores()
-        if not run_next():
-            return
 
 
 def schedule_chores() -> None:
@@ -82,9 +79,8 @@ def run_next(calling_out: threading.Semaphore | None = None) -> bool:
         permit = calling_out if calling_out and registry()[kind].calls_out else threading.Semaphore()
         if permit.acquire(blocking=False):
             try:
-                for job_id in (
-                    due.filter(tenant_id=tenant_id, kind=kind).order_by("id").values_list("id", flat=True)[:1]
-                ):
+                lane = due.filter(tenant_id=tenant_id, kind=kind).order_by("id")
+                if job_id := lane.values_list("id", flat=True).first():
                     run(job_id)
             finally:
                 permit.release()
@@ -132,7 +128,7 @@ def run(job_id: UUID) -> bool:
 
 def _after_failure(job: Job, work: Work, error: Exception) -> dict[str, Any]:
     if isinstance(error, Refusal):
-        cause, hopeless = str(error), error.status < 500
+        cause, hopeless = str(error), error.status < 500 or isinstance(error, Declined)
     else:
         # Other exceptions' messages may quote the text that was being handled.
         cause, hopeless = f"Unexpected {type(error).__name__}; the worker's log says where.", False

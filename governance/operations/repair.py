@@ -10,7 +10,7 @@ from governance.evolution.reembedding import embed_some, lacking
 from governance.inference.names import DEFAULT_MODEL
 from governance.lifecycle import states
 from governance.lifecycle.jobs import AGAIN, Again, report
-from governance.models import Embedding, Job, Memory, Status, Tenant
+from governance.models import Embedding, Job, Memory, Status
 from governance.storage.stores import store
 
 _PAGE = 200
@@ -20,7 +20,7 @@ _patrolled_to = _BEFORE_ALL
 
 
 def tenants_to_repair(now: datetime) -> list[UUID]:
-    """Each call looks at the next page of all memories. Damage is seldom to one row, so any has everyone checked."""
+    """Each call looks at the next page of all memories. Damage is seldom to one row, so its tenant is checked whole."""
     global _patrolled_to
     page = _page_after(Memory.objects.all(), _patrolled_to)
     _patrolled_to = page[-1] if len(page) == _PAGE else _BEFORE_ALL
@@ -29,8 +29,10 @@ def tenants_to_repair(now: datetime) -> list[UUID]:
         vectors.filter(model=OuterRef("tenant__embedding_model"))
     )
     lost_vectors = Memory.objects.filter(~has_both, id__in=page).exclude(status=Status.ERASED)
-    is_damaged = lost_vectors.exists() or _unindexed(page).exists()
-    return list(Tenant.objects.values_list("id", flat=True)) if is_damaged else []
+    return [
+        *lost_vectors.values_list("tenant_id", flat=True),
+        *_unindexed(page).values_list("memory__tenant_id", flat=True),
+    ]
 
 
 def repair_some(job: Job) -> Again | None:

@@ -19,6 +19,10 @@ _SQLITE_PRAGMAS = (
 )
 _MOST_CONNECTIONS = 16  # for each process; further threads queue for one
 _WAIT_SECONDS = 5
+# Both ends notice within a minute that the other's machine is gone, and so give up its locks or its threads.
+_KEEPALIVES = {"keepalives_idle": 20, "keepalives_interval": 10, "keepalives_count": 3}
+# Compiling a search takes longer than running it, and a large scope's lists should not spill to disk.
+_SESSION = {"jit": "off", "work_mem": "32MB"} | {f"tcp_{name}": value for name, value in _KEEPALIVES.items()}
 _URL_FORMS = "postgres://USER:PASSWORD@HOST:5432/DATABASE or oracle://USER:PASSWORD@HOST:1521/SERVICE"
 
 
@@ -37,10 +41,11 @@ def _postgresql(url: str) -> dict[str, Any]:
     if not database["NAME"]:
         raise ValueError
     defaults = {
-        "pool": {"min_size": 1, "max_size": _MOST_CONNECTIONS, "timeout": _WAIT_SECONDS},
+        # The pool doubles its pause between tries until reconnect_timeout, so a long one delays recovery by minutes.
+        "pool": {"min_size": 1, "max_size": _MOST_CONNECTIONS, "timeout": _WAIT_SECONDS, "reconnect_timeout": 5},
         "connect_timeout": _WAIT_SECONDS,
-        # Compiling a search takes longer than running it, and a large scope's lists should not spill to disk.
-        "options": "-c jit=off -c work_mem=32MB",
+        **_KEEPALIVES,
+        "options": " ".join(f"-c {name}={value}" for name, value in _SESSION.items()),
     }
     return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
 
@@ -88,7 +93,12 @@ def _cache(url: str | None) -> dict[str, Any]:
     if not url.startswith(("redis://", "rediss://")):
         raise Invalid("REDIS_URL must read redis://:PASSWORD@HOST:6379/0, or rediss://… for TLS.")
     timeouts = {"socket_connect_timeout": 1, "socket_timeout": 1}
-    return {"BACKEND": "memory_admin.cache.SharedCache", "LOCATION": [url], "OPTIONS": timeouts}
+    return {
+        "BACKEND": "memory_admin.cache.SharedCache",
+        "LOCATION": [url],
+        "KEY_PREFIX": "memory-admin",
+        "OPTIONS": timeouts,
+    }
 
 
 DATABASES = {"default": database_at(_url) if (_url := os.environ.get("DATABASE_URL")) else _embedded()}
