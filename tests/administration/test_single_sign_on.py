@@ -2,6 +2,7 @@
 
 import copy
 import re
+from datetime import timedelta
 from html import unescape
 
 import httpx2
@@ -9,6 +10,7 @@ import jwt
 import pytest
 from allauth.socialaccount.providers.oauth2.client import OAuth2Client
 from django.test import Client
+from django.utils import timezone
 from oidc_provider_mock import run_server_in_thread
 
 from governance.models import AuditEvent, Membership, Tenant, User
@@ -205,3 +207,14 @@ def test_attempts_by_strangers_are_audited_for_the_tenants_at_their_domain(acme,
     sign_in(f"nobody@not-{domain}")
     assert events(acme, "session") == [("session.sign_in_failed", "password"), ("session.sign_in_failed", "oidc")]
     assert "nobody" not in str(list(AuditEvent.objects.values()))
+
+
+def test_the_keys_of_someone_who_stops_signing_in_lapse_until_they_do(acme, arrive):
+    rule(acme, "staff", "reviewer")
+    arrive(["staff"])
+    key = acme.key("reviewer", owner=User.objects.get().id)
+    assert key.get("/me").status_code == 200
+    Membership.objects.update(groups_confirmed_at=timezone.now() - timedelta(days=8))
+    assert key.get("/me").status_code == 401
+    arrive(["staff"])
+    assert key.get("/me").status_code == 200

@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from memory_admin.client.claude_code import run
+from memory_admin.client.claude_code.hook import default_scopes
 from memory_admin.client.claude_code.transcript import read_turns
 from tests.cast import POISON
 from tests.client.helpers import DINNER, SUSHI, texts, transcript_line
@@ -32,9 +33,18 @@ def test_the_default_scopes_are_the_user_and_the_repository(hook, client, user, 
     assert "pnpm" in card
 
 
-def test_a_key_for_only_one_default_scope_still_works(hook, client, narrow_key, monkeypatch):
+def test_a_login_that_machines_give_to_everyone_is_not_one_person(monkeypatch, tmp_path):
+    monkeypatch.setenv("LOGNAME", "ubuntu")
+    scopes = set()
+    for host in ("one", "two"):
+        monkeypatch.setattr("socket.gethostname", lambda host=host: host)
+        scopes.add(default_scopes(tmp_path)[0])
+    assert scopes == {"user:ubuntu@one", "user:ubuntu@two"}
+
+
+def test_a_key_for_one_person_works_whatever_their_login(hook, client, narrow_key, monkeypatch):
     monkeypatch.setenv("MEMORY_ADMIN_KEY", narrow_key)
-    monkeypatch.setenv("LOGNAME", "narrow")
+    monkeypatch.setenv("LOGNAME", "n.arrow")
     client.remember(SUSHI, "user:narrow")
     assert SUSHI in context_of(hook("UserPromptSubmit", prompt=DINNER))
 

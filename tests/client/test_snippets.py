@@ -24,7 +24,7 @@ from tests.server import ROOT
 BLOCKS = {
     f"{page.stem}-{number}": block
     for page in sorted((ROOT / "docs" / "integrations").glob("*.md"))
-    for number, block in enumerate(re.findall(r"```(python|typescript|json)\n(.*?)```", page.read_text(), re.DOTALL))
+    for number, block in enumerate(re.findall(r"```(python|typescript|json|sh)\n(.*?)```", page.read_text(), re.DOTALL))
 }
 AWKWARD = """ o'neil "x" \\ $(false) {0} </pre> é"""
 
@@ -50,6 +50,8 @@ def run(capsys, tmp_path):
         if language == "python":
             in_own_thread(exec, code, {})
             return capsys.readouterr().out
+        if language == "sh":
+            return output_of(["sh", "-e"], input=code) if shutil.which("curl") else pytest.skip("curl is not installed")
         if language == "typescript":
             node = shutil.which("node") or pytest.skip("Node.js is not installed")
             return output_of([node, "--input-type=module"], input=code)
@@ -83,7 +85,7 @@ def use_hooks(hooks, folder):
 
 
 def test_every_page_has_code_that_is_run():
-    pages = {page.stem for page in (ROOT / "docs" / "integrations").glob("*.md")} - {"README"}
+    pages = {page.stem for page in (ROOT / "docs" / "integrations").glob("*.md")}
     assert {name.rpartition("-")[0] for name in BLOCKS} == pages != set()
 
 

@@ -1,6 +1,7 @@
 import argparse
 import getpass
 import json
+import socket
 import sys
 import threading
 import time
@@ -11,7 +12,7 @@ from memory_admin.client import shapes
 from memory_admin.client.claude_code.transcript import Bookmark, read_turns
 from memory_admin.client.errors import MemoryAdminError, Refused
 from memory_admin.client.rest import Client
-from memory_admin.client.turns import MAX_QUERY_LENGTH
+from memory_admin.client.turns import MAX_QUERY_LENGTH, text_of
 
 Json = dict[str, Any]
 
@@ -24,6 +25,9 @@ SHORTEST_WAIT = 0.15
 STOP_DEADLINE = 2.0
 # Claude Code passes on at most 10,000 characters.
 TOKEN_BUDGET = 1500
+# Machine images give these to everyone, so alone they would put a whole team in one scope.
+STOCK_LOGINS = {"root", "admin", "administrator", "user", "dev", "ubuntu", "debian", "ec2-user", "azureuser"}
+STOCK_LOGINS |= {"vagrant", "pi", "vscode", "codespace", "coder", "gitpod", "node", "jovyan", "runner", "claude"}
 
 
 def run(argv: list[str]) -> None:
@@ -91,19 +95,27 @@ def _answer(client: Client, event: Json, chosen_scopes: list[str], output: Json)
     except Refused as refusal:
         if chosen_scopes or refusal.status != 403:
             raise
-        # A key for just the user, or just the project, still works with the defaults.
-        patterns = client.me()["write" if handler is _retain else "read"]
-        granted = [scope for scope in scopes if {scope, "*", scope.partition(":")[0] + ":*"} & set(patterns)]
+        granted = _within(client.me()["write" if handler is _retain else "read"], *scopes)
         if not granted:
             raise Refused(f"The key is granted neither {' nor '.join(scopes)}. Pass --scope.", 403) from None
         handler(client, event, granted, output)
+
+
+def _within(patterns: list[str], user: str, project: str) -> list[str]:
+    """The default scopes that a key may use. A key for one person says who that is, whatever their login."""
+    people = [pattern for pattern in patterns if pattern.startswith("user:")]
+    if len(people) == 1 and people != ["user:*"]:
+        user = people[0]
+    return [scope for scope in (user, project) if {scope, "*", scope.partition(":")[0] + ":*"} & set(patterns)]
 
 
 def default_scopes(folder: Path) -> list[str]:
     """The user's login and the repository's name, which is the same from any of its folders."""
     folder = folder.absolute()
     root = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)
-    return [f"user:{getpass.getuser()}", f"project:{root.name or 'root'}"]
+    login = getpass.getuser()
+    person = f"{login}@{socket.gethostname()}" if login.lower() in STOCK_LOGINS else login
+    return [f"user:{person}", f"project:{root.name or 'root'}"]
 
 
 def _start(client: Client, event: Json, scopes: list[str], output: Json) -> None:
@@ -113,7 +125,7 @@ def _start(client: Client, event: Json, scopes: list[str], output: Json) -> None
 
 
 def _prompt(client: Client, event: Json, scopes: list[str], output: Json) -> None:
-    if query := event["prompt"].strip()[-MAX_QUERY_LENGTH:]:
+    if query := text_of(event["prompt"]).strip()[-MAX_QUERY_LENGTH:]:
         _add_context(event, client.recall(query, scopes, token_budget=TOKEN_BUDGET, actor=_actor(event)), output)
     bookmark = Bookmark.load(event["session_id"])
     if bookmark.unreported_job and shapes.is_finished(job := client.job(bookmark.unreported_job)):
