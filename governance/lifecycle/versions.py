@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from governance.models import HELD, IN_FORCE, IncidentMemory, Memory, Status, trust
 from governance.models.prepared import prepared
@@ -10,17 +10,17 @@ from governance.models.prepared import prepared
 
 @prepared
 def _in_force(lineage: UUID) -> QuerySet[Memory]:
-    taken_back_for_review = Q(status__in=HELD, released=True)
-    return Memory.objects.filter(Q(status=Status.ACTIVE) | taken_back_for_review, lineage=lineage)
+    return Memory.objects.filter(lineage=lineage, status__in=(Status.ACTIVE, *HELD), released=True)
 
 
 def others_in_force(memory: Memory) -> list[Memory]:
-    return [version for version in _in_force(memory.lineage) if version.id != memory.id]
+    """The version in use, and earlier ones that were until a reviewer was asked about them."""
+    others = (version for version in _in_force(memory.lineage) if version.id != memory.id)
+    return [version for version in others if version.status == Status.ACTIVE or version.id < memory.id]
 
 
 def later_in_use(memory: Memory) -> Memory | None:
-    later = (version for version in others_in_force(memory) if version.id > memory.id)
-    return next((version for version in later if version.status == Status.ACTIVE), None)
+    return next((version for version in others_in_force(memory) if version.id > memory.id), None)
 
 
 def displaced_by(edit: Memory) -> Memory | None:

@@ -7,6 +7,8 @@ from governance.lifecycle import states
 from governance.lifecycle.worker import drain
 from governance.models import Memory, Recall, ReviewCase
 from tests.cast import ok
+from tests.field.helpers import retain
+from tests.llm_stand_in import says, stand_in
 
 
 def cases(cast, queue):
@@ -29,6 +31,39 @@ def test_a_conflict_opens_a_case_and_both_stay_until_it_is_decided(acme):
     assert acme.agent.recalled("Where does Ana live?") == [new["text"]]
     drain()
     assert ok(acme.agent.get("/status")) == {"pending_jobs": 0, "failed_jobs": 0}
+
+
+def test_a_restored_memory_is_compared_with_what_was_written_meanwhile(acme):
+    old = acme.agent.write("The standup starts at nine.")
+    drain()
+    ok(acme.reviewer.post(f"/memories/{old['id']}/suppress", {"reason": "stale"}))
+    acme.agent.write("The standup starts at ten.")
+    drain()
+    ok(acme.reviewer.post(f"/memories/{old['id']}/restore", {"reason": "a slip"}))
+    drain()
+
+    assert len(cases(acme, "conflict")) == 1
+
+
+def test_the_other_side_of_a_conflict_is_named_but_not_returned_against_a_filter(acme):
+    old, new = acme.agent.write("Ana lives in Lisbon.", tags=["crm"]), acme.agent.write("Ana lives in Berlin.")
+    drain()
+
+    (hit,) = acme.agent.recall("Where does Ana live?", tags=["crm"])["items"]
+    assert (hit["id"], hit["conflicts_with"]) == (old["id"], [new["id"]])
+
+
+def test_the_local_models_stand_in_for_a_language_model_that_declines(acme, monkeypatch):
+    with stand_in(says("", "content_filter")) as llm:
+        monkeypatch.setenv("MEMORY_ADMIN_LLM_URL", llm.url)
+        monkeypatch.setenv("MEMORY_ADMIN_LLM_MODEL", "stand-in")
+        acme.agent.write("The standup starts at nine.")
+        acme.agent.write("The standup starts at ten.")
+        job = retain(acme.agent, ("user", "I am allergic to peanuts."))
+        drain()
+
+    assert len(llm.requests) >= 2
+    assert len(job["stored"]) == len(cases(acme, "conflict")) == 1
 
 
 def test_keep_both_is_not_asked_again(acme):

@@ -139,6 +139,7 @@ def test_one_memory_is_corrected_beside_its_source_and_keeps_its_history(acme):
         "chat",
     )
     assert [each["id"] for each in provenance(acme, fixed)["versions"]] == [wrong["id"], fixed["id"]]
+    assert ok(acme.agent.get(f"/memories/{wrong['id']}"))["text"].startswith("Bo is")
     assert provenance(acme, wrong)["spans"][0]["passage"]["quote"] == "Bo is training for the Berlin marathon."
     assert wrong["id"] in page(acme, "memory-detail", fixed["id"])
     history = ok(Mem0(acme.agent).send("GET", f"/v1/memories/{wrong['id']}/history/"))

@@ -9,8 +9,11 @@ from governance.errors import Unavailable
 from governance.formation import admission
 from governance.formation.inputs import Write
 from governance.formation.write import write_memories
-from governance.models import AuditEvent, Evidence, Memory, ReviewCase
+from governance.inference.names import DEFAULT_MODEL
+from governance.inference.vectors import embed
+from governance.models import AuditEvent, Evidence, Memory, ReviewCase, Tenant
 from tests.cast import CARD, POISON, Cast, ok
+from tests.field.helpers import while_models_run
 
 
 @pytest.mark.parametrize("kind", ["episodic", "semantic", "procedural", "working"])
@@ -199,6 +202,16 @@ def test_a_failing_screen_stores_nothing(acme, monkeypatch):
 
     assert acme.agent.post("/memories", {"text": "I like sushi", "scope": "user:ana"}).status_code == 503
     assert not Memory.objects.exists()
+
+
+def test_a_write_in_flight_when_the_embedding_model_changes_is_recalled_at_once(acme, monkeypatch):
+    for module in ("formation.drafts", "recall.search"):
+        monkeypatch.setattr(f"governance.{module}.embed", lambda model, texts: embed(DEFAULT_MODEL, texts))
+    while_models_run(monkeypatch, lambda: Tenant.objects.update(embedding_model="another"))
+
+    acme.agent.write("I like sushi")
+
+    assert acme.agent.recalled("sushi") == ["I like sushi"]
 
 
 def test_the_quota_refuses_new_memories_but_not_repeats(acme):

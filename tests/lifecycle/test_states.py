@@ -6,6 +6,7 @@ from governance.errors import Conflict
 from governance.lifecycle import states
 from governance.models import AuditEvent, Memory, ReviewCase, Status, Transition
 from tests.cast import CARD, POISON, ok
+from tests.review.queues import decide
 
 
 def act(caller, memory, action, reason="checked", **fields):
@@ -77,6 +78,23 @@ def test_approving_a_held_edit_replaces_the_original_and_undo_reverses_both(acme
     states.undo(acme.operator, why.cause, states.Why("undo"))
     assert acme.agent.recalled("standup") == ["Standup is at nine"]
     assert acme.agent.write("Standup is at nine")["id"] == old["id"]
+    assert Memory.objects.get(id=edit.id).status == "pending"
+
+
+def test_a_restored_version_does_not_stand_beside_a_later_one(acme):
+    old = acme.agent.write("Standup is at nine", source="user")
+    edit = acme.agent.write("Standup is at ten", source="web", replaces=old["id"])
+    act(acme.reviewer, old, "suppress", kind="stale")
+    ok(decide(acme.reviewer, edit["case_id"], "approve"))
+
+    assert ok(act(acme.reviewer, old, "restore"))["status"] == "replaced"
+    assert acme.agent.recalled("standup") == ["Standup is at ten"]
+
+
+def test_only_what_is_in_use_can_be_forgotten_by_id(acme):
+    ended = acme.agent.write("The sale is on", valid_from="2026-01-01T00:00:00Z", valid_to="2026-02-01T00:00:00Z")
+
+    assert act(acme.agent, ended, "forget").status_code == 409
 
 
 def test_one_forbidden_change_stops_them_all(acme):
