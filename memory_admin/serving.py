@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from governance.errors import Unavailable
+from governance.errors import Invalid, Unavailable
 from memory_admin.startup import open_database, warm_up
 from memory_admin.supervisor import become_supervisor, stop_with_supervisor
 
@@ -31,21 +31,21 @@ def check_port(host: str, port: int) -> None:
         raise Unavailable(f"Cannot listen on {host}:{port}: {os.strerror(abs(error.errno or 0))}.") from None
 
 
-def serve(host: str, port: int) -> None:
+def serve(host: str, port: int, *, offer_setup: bool = False) -> None:
     check_port(host, port)
     click.echo("Loading the local models. The first start downloads about 400 MB.", err=True)
     warm_up()
-    _announce(host, port)
+    _announce(host, port, offer_setup)
     become_supervisor([["web", "--host", host, "--port", str(port)], ["worker"], ["scheduler"]])
 
 
-def _announce(host: str, port: int) -> None:
+def _announce(host: str, port: int, offer_setup: bool) -> None:
     from governance.access.first_run import first_run_link
 
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     url = os.environ.setdefault("MEMORY_ADMIN_PUBLIC_URL", f"http://{shown}:{port}").rstrip("/")
     click.echo(f"Console:   {url}")
-    if link := first_run_link(url):
+    if offer_setup and (link := first_run_link(url)):
         click.echo(f"First admin: {link}")
 
 
@@ -57,13 +57,15 @@ def run_web(host: str, port: int, processes: int) -> None:
     supervised = stop_with_supervisor()
     check_port(host, port)
     if processes > 1:
+        if not os.environ.get("REDIS_URL"):
+            raise Invalid("Several processes need REDIS_URL, or each would count rates and failed sign-ins alone.")
         counters = tempfile.TemporaryDirectory(prefix="memory-admin-metrics-")  # removed when this function ends
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = counters.name
     open_database()
     from governance.storage.servers import close_pool
 
     if not supervised:
-        _announce(host, port)
+        _announce(host, port, offer_setup=True)
     close_pool()  # the web processes open their own
     Granian(
         "memory_admin.wsgi:application",

@@ -4,6 +4,7 @@ import os
 
 from filelock import FileLock
 
+from governance.errors import Unavailable
 from memory_admin.home import home
 
 
@@ -29,6 +30,9 @@ def open_database() -> None:
     checks.database()
     with FileLock(home() / "migrate.lock"), migration_lock():
         executor = MigrationExecutor(connection)
+        applied = executor.loader.applied_migrations
+        if any(key[0] == "governance" and key not in executor.loader.graph.nodes for key in applied):
+            raise Unavailable("This database was last used by a later version of Memory Admin. Upgrade first.")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
         check_keys()

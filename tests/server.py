@@ -90,7 +90,7 @@ class Server:
         self.process.wait(30)
 
     def __enter__(self):
-        return self.start()
+        return self if self.process and self.process.poll() is None else self.start()
 
     def __exit__(self, *error):
         self.stop()

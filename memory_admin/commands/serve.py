@@ -9,4 +9,4 @@ from memory_admin.startup import open_database
 def command(host: str, port: int) -> None:
     """Run the web server, the worker and the scheduler."""
     open_database()
-    serve(host, port)
+    serve(host, port, offer_setup=True)

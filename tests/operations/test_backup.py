@@ -36,9 +36,10 @@ def test_a_backup_restores_whole_and_the_chain_says_so(served, backup, tmp_path)
 
     fresh = Server(tmp_path / "home")
     fresh.run("restore", path)
-    verdict = fresh.run("audit", "verify", "--tenant", served.slug, "--checkpoint", tmp_path / "kept.json").stdout
-    assert "records a restore" in verdict
-    assert "the restore dropped" in verdict
+    verify = ("audit", "verify", "--tenant", served.slug)
+    assert "records a restore" in fresh.run(*verify).stdout
+    against_kept = fresh.run(*verify, "--checkpoint", tmp_path / "kept.json", check=False)
+    assert (against_kept.returncode, "records a restore" in against_kept.stderr) == (1, True)
     assert "in use" in fresh.run("restore", path, check=False).stderr
 
     fresh.start("web")
