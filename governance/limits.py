@@ -4,11 +4,15 @@ import os
 
 
 def _limit(name: str, default: int) -> int:
-    return int(os.environ.get(f"MEMORY_ADMIN_MAX_{name}", default))
+    given = os.environ.get(f"MEMORY_ADMIN_MAX_{name}") or str(default)
+    if not given.isdecimal() or not int(given):
+        raise SystemExit(f"MEMORY_ADMIN_MAX_{name} must be a whole number above zero, such as {default}.")
+    return int(given)
 
 
 TEXT_CHARS = _limit("TEXT_CHARS", 32_000)
 BODY_BYTES = _limit("BODY_BYTES", 20 * 1024 * 1024)
+UPLOAD_BYTES = _limit("UPLOAD_BYTES", 1024**3)
 BATCH = _limit("BATCH", 1_000)
 METADATA_BYTES = _limit("METADATA_BYTES", 32 * 1024)
 METADATA_DEPTH = _limit("METADATA_DEPTH", 16)

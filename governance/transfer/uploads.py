@@ -8,29 +8,45 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from django.core.exceptions import RequestDataTooBig
 from django.core.files.uploadedfile import UploadedFile
-from django.core.files.uploadhandler import FileUploadHandler
+from django.core.files.uploadhandler import FileUploadHandler, StopUpload
+from django.http import HttpRequest
 
-from governance.errors import Conflict
+from governance import limits
+from governance.errors import Conflict, TooLarge
 from governance.files.encrypted import cipher_at, decrypted
 from governance.files.source import SourceFile
 from governance.hashing import keyed_digest
 from governance.models import Import
 from memory_admin.home import folder
 
-MAX_UPLOAD_BYTES = int(os.environ.get("MEMORY_ADMIN_MAX_UPLOAD_BYTES", 2**30))
 _CHUNK = 2**20
+
+
+def _excess(request: HttpRequest) -> str:
+    size = int(request.META.get("CONTENT_LENGTH") or 0)
+    if "HTTP_TRANSFER_ENCODING" in request.META and size > limits.BODY_BYTES:  # The server has cut it off there.
+        return f"An upload sent with no Content-Length must be at most {limits.BODY_BYTES:,} bytes."
+    if size > limits.UPLOAD_BYTES:
+        return f"An upload must be at most {limits.UPLOAD_BYTES:,} bytes. The import command takes larger files."
+    return ""
+
+
+def check_upload_size(request: HttpRequest) -> None:
+    if excess := _excess(request):
+        raise TooLarge(excess)
 
 
 class EncryptingUploadHandler(FileUploadHandler):
     """Spools an upload to a nameless file, under a key that lasts only as long as the request."""
 
-    def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *rest: Any, **more: Any) -> None:  # type: ignore[override]
-        if content_length > MAX_UPLOAD_BYTES:
-            raise RequestDataTooBig(f"An upload must be at most {MAX_UPLOAD_BYTES:,} bytes.")
+    request: HttpRequest
 
     def new_file(self, *arguments: Any, **options: Any) -> None:
+        # Django reads a form before any view does, so a stranger could otherwise fill the disk.
+        user = getattr(self.request, "user", None)
+        if not user or not user.is_authenticated or _excess(self.request):
+            raise StopUpload(connection_reset=True)
         super().new_file(*arguments, **options)
         self.key = secrets.token_bytes(32)
         self.cipher = cipher_at(self.key)

@@ -1,3 +1,4 @@
+import hashlib
 import io
 import json
 import zipfile
@@ -68,7 +69,7 @@ def lines(*values):
 
 def feed_of(content, name="upload", format_name=""):
     data = content.encode() if isinstance(content, str) else content
-    return file_feed(SourceFile(name, io.BytesIO(data)), format_name, content_hash=data.hex())
+    return file_feed(SourceFile(name, io.BytesIO(data)), format_name, hashlib.sha256(data).hexdigest())
 
 
 def imported(cast, content, scope="user:ana", **options):

@@ -4,14 +4,14 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from governance import limits
 from governance.lifecycle import worker
 from governance.models import Import, ImportedRecord, Memory, Scope
-from governance.transfer import background, uploads
+from governance.transfer import background
 from governance.transfer.retention import erase_traces
 from memory_admin.home import folder
 from tests.cast import CARD
-from tests.transfer.samples import counts, imported, shelves
-from tests.transfer.test_formats import zipped
+from tests.transfer.samples import counts, imported, shelves, zipped
 
 
 def upload(console, content, name="memories.csv", **fields):
@@ -86,9 +86,16 @@ def test_an_unreadable_or_oversized_upload_is_refused_and_not_kept(console, monk
     refused = upload(console, "text,date\nAna rows,01/02/2024\n")
     assert refused.status_code == 422 and "day first or month first" in refused.text
 
-    monkeypatch.setattr(uploads, "MAX_UPLOAD_BYTES", 500)
-    assert upload(console, shelves(40)).status_code in (400, 413)
-    assert not Import.objects.exists()
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 500)
+    refused = upload(console, shelves(40))
+    assert refused.status_code == 413 and "at most 500 bytes" in refused.text
+    assert not refused.wsgi_request.FILES and not Import.objects.exists()
+
+
+def test_a_stranger_cannot_spool_a_file(client, db):
+    answer = client.post("/accounts/login/", {"file": SimpleUploadedFile("a.csv", b"text")})
+
+    assert not answer.wsgi_request.FILES
 
 
 def test_an_abandoned_upload_is_deleted(console, django_capture_on_commit_callbacks):

@@ -28,6 +28,7 @@ class FeedQuery(Input):
 
 
 class EventView(BaseModel):
+    type: Literal["event"]
     seq: int
     id: UUID
     tenant: UUID

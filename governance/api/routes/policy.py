@@ -54,6 +54,7 @@ class RehearsalView(BaseModel):
     differences: list[DifferenceView]
     writes: int
     sampled: int
+    stored_to_redact: int
     effects: list[EffectView]
     cases_a_day_before: float
     cases_a_day_after: float

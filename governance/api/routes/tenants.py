@@ -41,11 +41,11 @@ class TenantView(BaseModel):
     created_at: datetime
 
 
-class LinkView(BaseModel):
+class InvitationLinkView(BaseModel):
     link: str
 
 
-class NewTenantView(TenantView, LinkView):
+class NewTenantView(TenantView, InvitationLinkView):
     pass
 
 
@@ -86,7 +86,7 @@ def post_tenant(request: OperatorRequest, body: operators.NewTenant) -> Any:
     return 201, _tenant(tenant) | {"link": link}
 
 
-@for_operators.post("/tenants/{uuid:tenant_id}/invitation", response={201: LinkView})
+@for_operators.post("/tenants/{uuid:tenant_id}/invitation", response={201: InvitationLinkView})
 def invite_first_admin(request: OperatorRequest, tenant_id: UUID, body: operators.FirstAdmin) -> Any:
     """409 once the tenant has a member, a key or a memory."""
     return 201, {"link": operators.invite_first_admin(request.auth, tenant_id, body)}

@@ -24,6 +24,7 @@ from governance.transfer.exporting import Selection
 from governance.transfer.feeds import label_of
 from governance.transfer.formats.catalog import FORMATS
 from governance.transfer.importing import UNFINISHED, Options, imports
+from governance.transfer.uploads import check_upload_size
 
 _SILENCE = timedelta(minutes=2)
 _STATES: dict[str, tuple[str, str]] = {
@@ -92,6 +93,7 @@ def upload(request: HttpRequest, principal: Principal) -> HttpResponse:
             "import-detail", staging.stage(principal, file, parse(Options, _given(data, "scope", "format"))).id
         )
 
+    check_upload_size(request)
     subtitle = (
         "You see a preview before anything is stored. Every record is redacted and screened like any other write."
     )

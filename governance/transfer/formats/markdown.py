@@ -14,7 +14,7 @@ from governance.files.values import tidy
 from governance.transfer.formats.records import Record, memory
 
 SUFFIXES = (".md", ".markdown", ".mdc", ".mdx", ".txt")
-MAX_MB = 5
+MAX_MB, MAX_LINES = 1, 20_000  # The parser holds several objects for each line and table cell.
 MAX_LEAD_IN = 200
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n[\w-]+:.*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
 BULLET = re.compile(r"\A\s*[-*+]\s+")
@@ -32,8 +32,8 @@ class Note:
 def read(file: SourceFile) -> Iterator[Record]:
     with file.text() as stream:
         source = stream.read(MAX_MB * 2**20 + 1)
-    if len(source) > MAX_MB * 2**20:
-        raise TooLarge(f"The notes are larger than the limit of {MAX_MB} MB. Split the file.")
+    if len(source) > MAX_MB * 2**20 or source.count("\n") > MAX_LINES:
+        raise TooLarge(f"The notes are larger than the limit of {MAX_MB} MB or {MAX_LINES:,} lines. Split the file.")
     source = FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), tidy(source))
     for note in _notes(source):
         # Under its heading, "Run it before each commit" still says what it is about.
@@ -86,7 +86,7 @@ def _pieces(block: SyntaxTreeNode, lines: list[str]) -> Iterator[tuple[int, str]
         header, *rows = (row for section in block.children for row in section.children)
         for row in rows:
             pairs = zip(_cells(header), _cells(row), strict=False)
-            yield _source(row, lines)[0], "; ".join(f"{name}: {cell}" for name, cell in pairs if cell)
+            yield _source(row, lines)[0], "; ".join(f"{name[:MAX_LEAD_IN]}: {cell}" for name, cell in pairs if cell)
     elif block.type == "html_block":
         line, text = _source(block, lines)
         text = COMMENT.sub("", text).strip()
