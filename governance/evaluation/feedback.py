@@ -1,8 +1,11 @@
 """What agents say of the memories that they were shown, and what follows from it."""
 
+from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Max, Q
+from django.utils import timezone
 
 from governance.access import gate
 from governance.access.principals import Can, Principal, system
@@ -16,6 +19,8 @@ from governance.lifecycle.cases import open_case
 from governance.models import CaseStatus, Feedback, Memory, MemoryType, Outcome, Queue, Recall, Status
 
 REPORTERS_TO_QUARANTINE = 3
+QUIET_AFTER_REVIEW = timedelta(days=30)
+_COMPLAINTS = (Outcome.STALE, Outcome.HARMFUL)
 _VOTES: dict[str, float] = {Outcome.HELPFUL: 1, Outcome.IRRELEVANT: -0.5, Outcome.STALE: -1, Outcome.HARMFUL: -1}
 
 
@@ -37,7 +42,7 @@ def give_feedback(principal: Principal, given: FeedbackInput) -> Feedback:
     said_before = memory.feedback.filter(reporter=principal.ref, outcome=given.outcome)
     if repeat := said_before.filter(recall=recall).first():
         return repeat
-    is_news = not said_before.exists()
+    is_news = not said_before.exists() or (given.outcome in _COMPLAINTS and not _was_reviewed_lately(memory))
     feedback = Feedback.objects.create(
         tenant=principal.tenant,
         recall=recall,
@@ -53,9 +58,18 @@ def give_feedback(principal: Principal, given: FeedbackInput) -> Feedback:
     return feedback
 
 
+def _was_reviewed_lately(memory: Memory) -> bool:
+    """A whole fleet may share one key, so a reviewer's answer silences its complaints only for a time."""
+    lately = Q(status=CaseStatus.OPEN) | Q(
+        status=CaseStatus.DECIDED, settled_at__gt=timezone.now() - QUIET_AFTER_REVIEW
+    )
+    return memory.cases.filter(lately, queue__in=(Queue.POISON, Queue.FEEDBACK)).exists()
+
+
 def _rescore(memory: Memory) -> None:
     """Each reporter has one vote, the latest, so repeating oneself moves nothing."""
-    latest = dict(memory.feedback.order_by("id").values_list("reporter", "outcome"))
+    said = memory.feedback.values_list("reporter", "outcome").annotate(last=Max("created_at")).order_by("last")
+    latest = {reporter: outcome for reporter, outcome, _ in said}
     memory.feedback_score = sum(_VOTES[outcome] for outcome in latest.values()) / (len(latest) + 1)
     memory.save(update_fields=["feedback_score", "revision"])
 
@@ -68,7 +82,7 @@ def _follow_up(principal: Principal, memory: Memory, feedback: Feedback) -> None
         (memory,) = states.change(principal, [memory], Status.QUARANTINED, states.Why("reported_harmful"))
         if not memory.cases.filter(queue=Queue.POISON, status=CaseStatus.OPEN).exists():
             open_case(principal, Queue.POISON, [memory], findings, about=feedback.id)
-    elif feedback.outcome in (Outcome.STALE, Outcome.HARMFUL):
+    elif feedback.outcome in _COMPLAINTS:
         _report(principal, memory, findings[0], feedback)
 
 

@@ -74,6 +74,8 @@ def draft_fixture(principal: Principal, new: NewFixture) -> Unsaved:
     scopes = readable_scopes(principal, new.scopes)
     if unknown := set(new.scopes) - {scope.name for scope in scopes}:
         raise Invalid(f"scopes: nothing has been written to {min(unknown)}")
+    for scope in scopes:
+        principal.require_write(scope.name)  # a fixture can block a change of policy or model
     query = redact(principal.tenant, new.query.strip())
     fixture = Fixture(tenant=principal.tenant, query=query, k=new.k, author=principal.ref)
     memories = gate.memories(principal).filter(scope__in=scopes).exclude(status=Status.ERASED)
@@ -129,6 +131,8 @@ def _refuse_erased(drafts: Sequence[Unsaved]) -> None:
 @transaction.atomic
 def delete_fixture(principal: Principal, fixture_id: UUID) -> None:
     fixture = get_fixture(principal, fixture_id)
+    for scope in fixture.scopes.all():
+        principal.require_write(scope.name)
     record(principal, "fixture.deleted", fixture.id)
     fixture.delete()
 

@@ -87,6 +87,7 @@ def advance(job: Job) -> jobs.Again | dict[str, Any]:
         while ours.exists() and len(embed_some(waiting, change.model)) == SLICE:
             pass
         _switch(change, ours)
+        embed_some(waiting, change.model)  # what was written just before the switch
     change.refresh_from_db()
     return {"outcome": change.state}
 

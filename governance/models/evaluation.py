@@ -17,14 +17,17 @@ class Outcome(models.TextChoices):
 
 class Feedback(TenantRow):
     recall = models.ForeignKey(Recall, models.CASCADE, related_name="feedback")
-    memory = models.ForeignKey(Memory, models.CASCADE, related_name="feedback")
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="feedback", db_index=False)
     outcome = models.CharField(max_length=16, choices=Outcome)
     reporter = principal_ref()
     actor = models.JSONField(default=dict)
 
     class Meta:
         db_table = "ma_feedback"
-        indexes = [models.Index(fields=["tenant", "created_at"], name="ma_feedback_time")]
+        indexes = [
+            models.Index(fields=["tenant", "created_at", "outcome"], name="ma_feedback_time"),
+            models.Index(fields=["memory", "reporter", "outcome", "created_at"], name="ma_feedback_votes"),
+        ]
 
 
 class FixtureOutcome(models.TextChoices):
@@ -100,7 +103,7 @@ class DriftAlert(TenantRow):
     """A standing alert for the whole tenant, kept so that it is announced once. It is deleted when it ends."""
 
     kind = models.CharField(max_length=16)
-    figures = models.JSONField()  # counts and shares, as they were when it was raised
+    figures = models.JSONField()  # counts and shares
 
     class Meta:
         db_table = "ma_drift_alert"

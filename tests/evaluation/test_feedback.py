@@ -1,3 +1,6 @@
+from django.utils import timezone
+
+from governance.evaluation.feedback import QUIET_AFTER_REVIEW
 from governance.models import Feedback, Memory, ReviewCase
 from tests.cast import ok
 
@@ -67,3 +70,18 @@ def test_feedback_needs_ones_own_recall_of_that_memory(acme):
 
     assert acme.agent.post("/feedback", body | {"memory_id": unshown["id"]}).status_code == 404
     assert acme.key(read=["*"]).post("/feedback", body).status_code == 404
+
+
+def test_a_key_is_heard_again_a_month_after_a_reviewer_kept_the_memory(acme):
+    memory = acme.agent.write("The shop opens at nine")
+
+    def cases_after_a_report():
+        recall_id = acme.agent.recall("When does the shop open?")["recall_id"]
+        ok(acme.agent.post("/feedback", {"recall_id": recall_id, "memory_id": memory["id"], "outcome": "stale"}))
+        return list(ReviewCase.objects.filter(status="open"))
+
+    (case,) = cases_after_a_report()
+    ok(acme.reviewer.post(f"/reviews/{case.id}/decision", {"action": "keep", "reason": "Still true"}))
+    assert cases_after_a_report() == []
+    ReviewCase.objects.update(settled_at=timezone.now() - QUIET_AFTER_REVIEW)
+    assert len(cases_after_a_report()) == 1
