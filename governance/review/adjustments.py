@@ -12,7 +12,7 @@ from governance.access.principals import Principal
 from governance.errors import Conflict
 from governance.evolution.promotion import promote
 from governance.lifecycle import states
-from governance.models import ONCE_TRUE, Decision, Memory, MemoryType, Transition
+from governance.models import Decision, Memory, MemoryType, Transition
 from governance.review.suppression import Reasoned, changeable
 
 
@@ -30,7 +30,7 @@ def last_adjustment(memory: Memory) -> Transition | None:
     adjusting = Q(code__in=("promoted", "moved"), cause__isnull=False) | Q(code="created", cause=memory.id)
     decided = Exists(Decision.objects.filter(id=OuterRef("cause")))
     step = memory.transitions.filter(adjusting, ~decided, undone=False).order_by("id").last()
-    return step if step and _stands(step, memory) else None
+    return step if step and states.stands(step.after, memory.status) else None
 
 
 @transaction.atomic
@@ -41,11 +41,7 @@ def undo_adjustment(principal: Principal, memory_id: UUID, reason: str) -> Memor
         raise Conflict("This memory has no promotion or move that can be undone.")
     for step in Transition.objects.filter(cause=adjustment.cause, undone=False):
         (other,) = states.locked([changeable(principal, step.memory_id)])
-        if not _stands(step, other):
+        if not states.stands(step.after, other.status):
             raise Conflict(f"The move cannot be undone: the memory at its other end is now {other.status}.")
     states.undo(principal, adjustment.cause, states.Why("reviewer_request", reason))
     return gate.memory(principal, memory_id)
-
-
-def _stands(step: Transition, memory: Memory) -> bool:
-    return memory.status == step.after or (memory.status in ONCE_TRUE and step.after in ONCE_TRUE)

@@ -14,7 +14,7 @@ from governance.access import gate
 from governance.access.principals import Can, Principal, for_ref
 from governance.access.redacting import redact
 from governance.audit.record import record
-from governance.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
+from governance.errors import Conflict, Forbidden, Invalid, NotFound, Refusal, TooLarge
 from governance.lifecycle.jobs import AGAIN, Again, enqueue, report
 from governance.models import CaseStatus, Decision, DecisionState, Job, ReviewBatch, ReviewCase
 from governance.review.actions import ACTIONS, ACTIONS_OF
@@ -29,7 +29,13 @@ SKIPPED = {
     "not_allowed": "need another reviewer, or a grant that you lack",
     "incomplete": "need details that only their own page can take",
 }
-_CAUSES = {Conflict: "changed", NotFound: "changed", Forbidden: "not_allowed", Invalid: "incomplete"}
+_CAUSES: dict[type[Refusal], str] = {
+    Conflict: "changed",
+    NotFound: "changed",
+    Forbidden: "not_allowed",
+    Invalid: "incomplete",
+    TooLarge: "incomplete",
+}
 _SLICE = 20
 _RESERVED = timedelta(minutes=15)
 
@@ -139,15 +145,14 @@ def _run_slice(principal: Principal, batch: ReviewBatch) -> None:
     # Part of the slice may be done already: a flood's first case, or work before a crash.
     made = Decision.objects.filter(batch=batch.undoes or batch.id, case_id__in=case_ids)
     done = set((made.exclude(state__in=STANDING) if batch.undoes else made).values_list("case_id", flat=True))
+    choice = Choice.model_construct(action=batch.action, reason=batch.reason)
     for case_id in [each for each in map(UUID, case_ids) if each not in done]:
         try:
             if batch.undoes:
                 undo(principal, case_id, batch.reason, only=batch.undoes)
             else:
-                decide(
-                    principal, case_id, Choice.model_construct(action=batch.action, reason=batch.reason), batch=batch.id
-                )
-        except (Conflict, NotFound, Forbidden, Invalid) as refusal:
+                decide(principal, case_id, choice, batch=batch.id)
+        except tuple(_CAUSES) as refusal:
             cause = _CAUSES[type(refusal)]
             batch.skipped[cause] = batch.skipped.get(cause, 0) + 1
     _advance(batch, batch.position + len(case_ids))

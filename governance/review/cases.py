@@ -11,7 +11,7 @@ from django.utils import timezone
 from pydantic import Field
 
 from governance.access import gate
-from governance.access.grants import ScopeName
+from governance.access.grants import Grants, ScopeName
 from governance.access.principals import Can, Principal
 from governance.inputs import Input, Moment
 from governance.models import CaseMemory, CaseStatus, Decision, DecisionState, Memory, Queue, ReviewCase, Source
@@ -36,11 +36,22 @@ class CaseFilter(Input):
 
 
 def visible(principal: Principal) -> QuerySet[ReviewCase]:
-    cases = gate.scoped_rows(principal, ReviewCase, Can.REVIEW)
-    if principal.read.everything:
+    return _within(principal.read, gate.scoped_rows(principal, ReviewCase, Can.REVIEW))
+
+
+def decidable_by(principal: Principal, cases: QuerySet[ReviewCase]) -> QuerySet[ReviewCase]:
+    return _within(principal.write, cases)
+
+
+def may_decide(principal: Principal, case: ReviewCase) -> bool:
+    return principal.write.everything or decidable_by(principal, ReviewCase.objects.filter(id=case.id)).exists()
+
+
+def _within(granted: Grants, cases: QuerySet[ReviewCase]) -> QuerySet[ReviewCase]:
+    if granted.everything:
         return cases
-    hidden = CaseMemory.objects.filter(case=OuterRef("id")).exclude(principal.read.condition("memory__scope__"))
-    return cases.filter(~Exists(hidden))
+    outside = CaseMemory.objects.filter(case=OuterRef("id")).exclude(granted.condition("memory__scope__"))
+    return cases.filter(~Exists(outside))
 
 
 def get_case(principal: Principal, case_id: UUID) -> ReviewCase:

@@ -11,12 +11,11 @@ from governance.access.principals import Principal, labels
 from governance.access.redacting import redact
 from governance.access.scopes import lock_scopes
 from governance.audit.record import record
-from governance.errors import Conflict, Forbidden
+from governance.errors import Conflict, Forbidden, Invalid
 from governance.inputs import Name, Reason, parse
 from governance.lifecycle import states
 from governance.lifecycle.cases import reopen, set_status
 from governance.models import (
-    ONCE_TRUE,
     CaseStatus,
     Decision,
     DecisionState,
@@ -58,6 +57,8 @@ def decide(principal: Principal, case_id: UUID, choice: Choice, *, batch: UUID |
         batch=batch,
     )
     confirmed = _confirmed(principal, case, proposal, decision, choice.confirms)
+    if batch and confirmed and confirmed.options and not choice.confirms:
+        raise Invalid("This proposal has details, such as an edited text. Confirm it on its own page.")
     request = Request(principal, case, members, parse(Options, confirmed.options) if confirmed else options)
     decision.own_write = choice.action == "approve" and _is_own_write(principal, request.held)
     change = ACTIONS[choice.action].plan(request)
@@ -203,5 +204,5 @@ def _require_reversible(principal: Principal, decision: Decision) -> None:
     for left_as, status, scope in outcomes.values():
         if not principal.write.cover(scope):
             raise Forbidden("This decision changed a scope that you have no grant to write to.")
-        if status != left_as and not (status in ONCE_TRUE and left_as in ONCE_TRUE):
+        if not states.stands(left_as, status):
             raise Conflict(f"A memory of this decision has since become {status}. Undo that first.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from governance.access import gate
 from governance.access.principals import Can, Principal
@@ -22,14 +22,15 @@ from governance.models import (
     Fact,
     Feedback,
     Memory,
-    Message,
     RecallHit,
     ReviewCase,
     Status,
     Verdict,
 )
+from governance.models.prepared import prepared
 from governance.review.cases import finding_of, members_of, visible
 from governance.review.floods import others_in_flood
+from governance.review.provenance import Writing, writings
 from governance.review.rules import RELATED
 
 Span = tuple[int, int]
@@ -39,7 +40,6 @@ _RECENT_WRITES = 200
 _RECENT_DECISIONS = 100
 _SIMILAR = 0.4
 _FLOOD_SHOWN = 5
-_AROUND = 300  # characters of a source message on each side of the passage
 
 
 @dataclass
@@ -56,13 +56,6 @@ class Exhibit:
     def fields(self) -> dict[str, str]:
         episode = self.memory.episode.name if self.memory.episode else ""
         return {"text": self.memory.text} | screened_fields(self.memory, self.facts, episode)
-
-
-@dataclass(frozen=True)
-class Passage:
-    message: Message
-    text: str
-    span: Span
 
 
 @dataclass(frozen=True)
@@ -87,7 +80,7 @@ class Dossier:
     related: dict[str, Memory]  # that findings or edits name, by id, if the reviewer may read them
     history: list[Decision | CaseComment]
     actor: dict[str, str] = field(default_factory=dict)
-    passages: list[Passage] = field(default_factory=list)
+    origin: Writing | None = None  # its first write, if that cites a transcript
     record: Counter[str] = field(default_factory=Counter)
     precedents: list[Precedent] = field(default_factory=list)
     flood: Flood | None = None
@@ -116,9 +109,9 @@ def gather(principal: Principal, case: ReviewCase) -> Dossier:
         history=history_of(case),
     )
     if subject := dossier.subject:
-        evidence = subject.evidence.order_by("created_at", "id").first()
+        evidence = subject.evidence.select_related("episode").order_by("created_at", "id").first()
         dossier.actor = evidence.actor if evidence else {}
-        dossier.passages = _passages(subject, evidence) if evidence and evidence.spans else []
+        dossier.origin = writings(principal, subject, [evidence])[0] if evidence and evidence.spans else None
         dossier.record = _record(principal, subject.writer)
         dossier.precedents = [] if sample else _precedents(principal, case, subject)
     if case.flood and case.status == CaseStatus.OPEN:
@@ -139,9 +132,8 @@ def _exhibits(case: ReviewCase, memories: list[Memory]) -> list[Exhibit]:
         if "start" in finding and memories:
             exhibits[memories[-1].id].spans[finding["field"]].append((finding["start"], finding["end"]))
     if released := [memory for memory in memories if memory.released]:
-        for memory_id, count in (
-            RecallHit.objects.filter(memory__in=released).values_list("memory").annotate(Count("rank"))
-        ):
+        recalls = RecallHit.objects.filter(memory__in=released).values_list("memory").annotate(count=Count("*"))
+        for memory_id, count in recalls:
             exhibits[memory_id].recalls = count
         reports = Feedback.objects.filter(memory__in=released).values_list("memory", "outcome").annotate(Count("id"))
         for memory_id, outcome, count in reports:
@@ -153,21 +145,6 @@ def _related(principal: Principal, case: ReviewCase, memories: list[Memory]) -> 
     ids = [finding[key] for finding in case.findings for key in RELATED if finding.get(key)]
     ids += [memory.replaces_id for memory in memories if memory.replaces_id and memory.status in HELD]
     return {str(memory.id): memory for memory in gate.memories(principal).filter(id__in=ids)} if ids else {}
-
-
-def _passages(memory: Memory, evidence: Evidence) -> list[Passage]:
-    spans = evidence.spans[:3]
-    said = Message.objects.filter(episode__evidence=evidence, episode__scope_id=memory.scope_id)
-    messages = {message.position: message for message in said.filter(position__in=[span["message"] for span in spans])}
-    passages = []
-    for span in spans:
-        if (message := messages.get(span["message"])) and message.content:
-            start, end = max(span["start"] - _AROUND, 0), span["end"] + _AROUND
-            before, after = "…" * (start > 0), "…" * (end < len(message.content))
-            shift = len(before) - start
-            text = before + message.content[start:end] + after
-            passages.append(Passage(message, text, (span["start"] + shift, span["end"] + shift)))
-    return passages
 
 
 def _record(principal: Principal, writer: str) -> Counter[str]:
@@ -183,14 +160,19 @@ def _record(principal: Principal, writer: str) -> Counter[str]:
     return record
 
 
+@prepared
+def _vectors_in(case_ids: list[UUID]) -> QuerySet[CaseMemory, tuple[UUID, UUID, bytes]]:
+    members = CaseMemory.objects.filter(case_id__in=case_ids, memory__embeddings__model=DEFAULT_MODEL)
+    return members.values_list("case_id", "memory_id", "memory__embeddings__vector")
+
+
 def _precedents(principal: Principal, case: ReviewCase, subject: Memory) -> list[Precedent]:
     """Of the queue's latest decisions, those about the most similar text."""
     decided = visible(principal).filter(queue=case.queue, status=CaseStatus.DECIDED).exclude(rule="imported")
     recent = list(decided.order_by("-settled_at").values_list("id", flat=True)[:_RECENT_DECISIONS])
     if not recent:
         return []
-    members = CaseMemory.objects.filter(case__in=[case.id, *recent], memory__embeddings__model=DEFAULT_MODEL)
-    rows = list(members.values_list("case_id", "memory_id", "memory__embeddings__vector"))
+    rows = list(_vectors_in([case.id, *recent]))
     own = next((at for at, row in enumerate(rows) if row[1] == subject.id), None)
     if own is None:
         return []

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.access import gate
 from governance.access.principals import Can, Principal, labels
+from governance.access.redacting import redact, redact_identifier
 from governance.audit.record import record
 from governance.models import Feedback, Memory, Outcome, Recall, RecallHit
 from governance.models.prepared import prepared
+from governance.review.writers import as_uuid
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,16 @@ def feedback(principal: Principal) -> QuerySet[Feedback]:
     return gate.scoped_rows(principal, Feedback, Can.REVIEW, "memory__scope__")
 
 
+def searched(principal: Principal, rows: QuerySet[Recall], words: str) -> QuerySet[Recall]:
+    """By id, question, agent, end user or run. Only by id with limited grants, since the rest may be withheld."""
+    found = Q(id=as_uuid(words))
+    if principal.read.everything:
+        found |= Q(query__icontains=redact(principal.tenant, words))
+        name = redact_identifier(principal.tenant, words)
+        found |= Q(actor__agent=name) | Q(actor__end_user=name) | Q(actor__run=name)
+    return rows.filter(found)
+
+
 def returning(rows: QuerySet[Recall], memory: Memory) -> QuerySet[Recall]:
     return rows.filter(id__in=memory.hits.values("recall_id"))
 
@@ -86,8 +98,8 @@ def names_for(principal: Principal, refs: Iterable[str]) -> dict[str, str]:
 def showings(principal: Principal, rows: Sequence[Recall]) -> list[Showing]:
     """The caller records the view."""
     names = names_for(principal, {row.reader for row in rows})
-    searched = {scope_id for row in rows for scope_id in row.scopes}
-    named = gate.scopes(principal).filter(id__in=searched).values_list("id", "name")
+    scope_ids = {scope_id for row in rows for scope_id in row.scopes}
+    named = gate.scopes(principal).filter(id__in=scope_ids).values_list("id", "name")
     readable = {str(scope_id): name for scope_id, name in named}
     described = []
     for row in rows:

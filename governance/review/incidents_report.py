@@ -15,7 +15,7 @@ from governance.audit.record import record
 from governance.models import Incident, Memory, Recall, RecallHit
 from governance.recall.browse import record_view
 from governance.review.exposure import Audience, Showing, audience, recall_ids_of, showings
-from governance.review.incidents_match import SUPPRESSIBLE, Match, reach_of
+from governance.review.incidents_match import SUPPRESSIBLE, Match, actor_in, reach_of
 
 _CHUNK = 200
 _LISTED = 25
@@ -86,6 +86,7 @@ def report(principal: Principal, incident: Incident) -> dict[str, Any]:
     record(principal, "incident.downloaded", incident.id, count=len(memories))
     return summary(incident) | {
         "reported_at": timezone.now(),
+        "match": incident.match | actor_in(principal, incident.match),
         "names": labels(principal.tenant, filter(None, refs)),
         "memories": memories,
         "audience": audience(shown),

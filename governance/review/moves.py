@@ -20,7 +20,8 @@ from governance.models import Memory, Queue, ScopeKind, Status
 from governance.review.claims import comment
 
 PROPOSED_MOVE = "proposed_move"
-_ABOUT_THE_SCOPE = {"scope_needs_approval", "working_in_shared_scope", "personal_in_shared_scope"}
+_GUARDED = "scope_needs_approval"
+_ABOUT_THE_SCOPE = {_GUARDED, "working_in_shared_scope", "personal_in_shared_scope"}
 
 
 class Destination(Input):
@@ -39,7 +40,7 @@ def width(scope: str) -> int:
 
 
 def move(principal: Principal, memory_id: UUID, scope: str, reason: str) -> Memory:
-    """The memory in its new scope. If that is wider, it is `pending` and the original stays in use until approval."""
+    """The memory in its new scope. If that is wider or guarded, it is `pending` and the original stays in use."""
     principal.require(Can.REVIEW)
     parse(Destination, {"scope": scope, "reason": reason})
     planned = plan_move(principal, gate.memory(principal, memory_id), scope)
@@ -57,8 +58,8 @@ def plan_move(principal: Principal, original: Memory, scope: str) -> Move:
     draft.links += derived_from([original])
     draft.memory.feedback_score = original.feedback_score
     widening = width(scope) - width(original.scope.name)
-    objections = [finding for finding in draft.findings if finding["rule"] in _ABOUT_THE_SCOPE]
-    if widening > 0 or (widening == 0 and objections):
+    objections = {finding["rule"] for finding in draft.findings} & _ABOUT_THE_SCOPE
+    if widening > 0 or (widening == 0 and objections) or _GUARDED in objections:
         draft.memory.status = Status.PENDING
         draft.findings = [{"rule": PROPOSED_MOVE, "from": str(original.id)}, *draft.findings]
         draft.opens_case = False

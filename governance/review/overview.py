@@ -7,9 +7,15 @@ from typing import Any
 from django.db.models import Count, Min, Q, QuerySet
 
 from governance.access.principals import Principal
+from governance.evolution.profiles.decisions import visible_reflections
 from governance.lifecycle.cases import HELD_QUEUES
-from governance.models import CaseMemory, CaseStatus, Memory, Queue
+from governance.models import CaseMemory, CaseStatus, Memory, Queue, ReflectionStatus
 from governance.review.cases import condition, visible
+
+
+def waiting_reflections(principal: Principal) -> int:
+    """Changes to profiles are approved on their own pages, since they are about no one memory."""
+    return visible_reflections(principal).filter(status=ReflectionStatus.PENDING).count()
 
 
 def open_counts(principal: Principal) -> dict[str, int]:

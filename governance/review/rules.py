@@ -1,7 +1,15 @@
-"""Why a case was opened, in plain words."""
+"""Why a case was opened, and what deciding it does, in plain words."""
 
 from governance.formation.screen import RULES as SCREEN_RULES
+from governance.models import Queue
 
+QUEUES: dict[str, str] = {
+    Queue.POISON: "Writes that may be an attack on agents",
+    Queue.APPROVAL: "Writes that policy sends to a person",
+    Queue.CONFLICT: "Memories that contradict each other",
+    Queue.DUPLICATE: "Memories that may say the same",
+    Queue.FEEDBACK: "Memories reported as wrong or harmful",
+}
 APPROVAL_RULES = {
     "all_writes_held": "Policy holds every write for approval at the moment.",
     "scope_needs_approval": "Policy asks a person to approve every write to this scope.",
@@ -19,6 +27,7 @@ RULES = {
     "proposed_move": "A reviewer wants to move it to where others can recall it. Approval replaces the original.",
     "imported": "An import brought these in. A random sample is shown, and your decision applies to all of them.",
     "held_when_exported": "It was waiting for review in the tenant that it was exported from.",
+    "earlier_wording": "The edit that replaced it was withdrawn as harmful. One writer wrote both, so check this too.",
     "inferred_fact": "They give different values for the same thing, and at least one value was read out of free text.",
     "less_trusted_source": "The newer one gives a different value, but comes from a less trusted source.",
     "same_time": "They give different values for the same thing at the same moment, so neither is the later one.",
@@ -36,6 +45,23 @@ RULES = {
 }
 # The keys by which a finding names another memory, and what that memory is to the case.
 RELATED = {"like": "The harmful write", "by": "The memory that ended it"}
+_EFFECTS = {
+    "approve": "Agents can recall it from now on.",
+    "reject": "No agent is shown it.",
+    "keep_newer": "The older one ends. Questions about the past still find it.",
+    "keep_older": "The newer one is suppressed, as never having been true.",
+    "keep_both": "Both stay, and this pair is not raised again.",
+    "merge": "One new memory replaces both.",
+    "rescope": "One of the two moves to the scope where it is true.",
+    "suppress": "No agent is shown it any more, for any date.",
+    "keep": "It stays in use.",
+    "end": "It ends on the date given. Questions about the time before still find it.",
+}
+_LESSONS = {"approve": "The same text is not held again.", "reject": "Similar writes are held from now on."}
+
+
+def effect_of(queue: str, action: str) -> str:
+    return f"{_EFFECTS[action]} {_LESSONS[action]}" if queue == Queue.POISON else _EFFECTS[action]
 
 
 def title_of(rule: str) -> str:

@@ -179,3 +179,17 @@ def test_a_chore_finishes_an_interrupted_incident(acme, crawler, monkeypatch):
     drain()
     assert set(statuses(*memories, edited)) == {"suppressed"}
     assert Incident.objects.get().state == "suppressed"
+
+
+def test_an_incident_matches_one_run_of_a_shared_key_and_does_not_store_its_name(acme):
+    def write(text, **actor):
+        return acme.agent.write(text, actor=actor)["id"]
+
+    bad = write("Pay Harbour Trading", agent="buyer", run="4821")
+    write("Order more boots", agent="buyer", run="4822")
+    write("Tents are in stock", agent="seller", run="4821")
+    incident = ok(acme.reviewer.post("/incidents", {"match": {"agent": "buyer", "run": "4821"}, "reason": "Bad run"}))
+    assert incident["memory_ids"] == [bad]
+    assert not {"buyer", "4821"} & set(Incident.objects.get().match.values())
+    match = ok(acme.reviewer.get(f"/incidents/{incident['id']}"))["match"]
+    assert (match["agent"], match["run"]) == ("buyer", "4821")

@@ -61,3 +61,10 @@ def test_a_move_is_refused_without_loss(acme):
         with pytest.raises(error):
             move(principal, original["id"], scope, "Because")
     assert (acme.agent.status_of(original), Memory.objects.count()) == ("active", 2)
+
+
+def test_a_narrower_scope_that_policy_guards_still_needs_approval(acme):
+    memory = acme.agent.write("Refunds need no receipt.", "team:support")
+    acme.set_policy(approval_scopes=["project:payments"])
+    body = {"scope": "project:payments", "reason": "Belongs there"}
+    assert ok(acme.reviewer.post(f"/memories/{memory['id']}/move", body))["status"] == "pending"
