@@ -11,6 +11,7 @@ import random
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from benchmarks.harness import Timing, installation, print_table
@@ -19,8 +20,9 @@ PAGE_MS, DECISION_MS = 100, 50
 _VARIANTS = {
     "case-list": ["queue=poison", "source=web", "only=overdue", "status=decided", "page=200"],
     "memory-list": ["status=quarantined", "source=web", "held=1", "q=tents", "page=200"],
+    "recall-list": ["q=nobody", "answered=no"],
     "feedback-list": ["outcome=stale"],
-    "incident-create": ["source=web"],
+    "incident-create": ["source=web", "source=web&whole=1"],
 }
 _DECISIONS = [
     ("poison", "reject"),
@@ -32,44 +34,28 @@ _DECISIONS = [
 ]
 
 
-def pages(tenant: Any, crowd: Any) -> Iterator[tuple[str, Callable[[], str] | None]]:
-    """Every page that answers GET, and a way to draw a URL of it. None where the tenant has no such row."""
-    from django.urls import reverse
+def pages(world: Any, crowd: Any) -> Iterator[tuple[str, Callable[[], str]]]:
+    """Every page that answers GET, and a way to draw a URL of it: of a random row, where the crowd has such rows."""
+    from governance.models import AuditEvent, Entity, Fact, Feedback, Scope
+    from tests.console.every_page import page_names, url_of
 
-    from governance.console.routing import PAGES
-    from governance.models import ApiKey, AuditEvent, Entity, Fact, Feedback, Membership, Scope
-
-    reverse("home")  # registers the pages
-    ids = {
+    many = {
         "memory_id": crowd.memory_ids,
         "episode_id": crowd.episode_ids,
         "recall_id": crowd.recall_ids,
         "case_id": [case_id for case_id, _ in crowd.open_cases],
     }
-    models: dict[str, Any] = {
-        "entity": Entity,
-        "fact": Fact,
-        "feedback": Feedback,
-        "scope": Scope,
-        "key": ApiKey,
-        "member": Membership,
-        "event": AuditEvent,
-    }
+    models: dict[str, Any] = {"entity": Entity, "fact": Fact, "feedback": Feedback, "scope": Scope, "event": AuditEvent}
     for noun, model in models.items():
-        ids[f"{noun}_id"] = list(model.objects.filter(tenant=tenant).values_list("pk", flat=True)[:1000])
-    for name, registered in sorted(PAGES.items()):
-        needed = list(registered.pattern.pattern.converters)
-        if "GET" not in registered.methods or not registered.needs:
-            continue
-        if not all(ids.get(each) for each in needed):
-            yield name, None
-            continue
+        many[f"{noun}_id"] = list(model.objects.filter(tenant=world.cast.tenant).values_list("pk", flat=True)[:1000])
+
+    def url(name: str, query: str) -> str:
+        drawn = url_of(name, world.ids | {each: random.choice(ids) for each, ids in many.items()})
+        return f"{drawn.partition('?')[0]}?{query}" if query else drawn
+
+    for name in page_names():
         for query in ["", *_VARIANTS.get(name, ())]:
-
-            def url(name: str = name, needed: list[str] = needed, query: str = query) -> str:
-                return f"{reverse(name, kwargs={each: random.choice(ids[each]) for each in needed})}?{query}"
-
-            yield f"{name} {query}".strip(), url
+            yield f"{name} {query}".strip(), partial(url, name, query)
 
 
 def measure(call: Callable[[], None], rounds: int) -> tuple[Timing, Timing]:
@@ -108,26 +94,23 @@ def deciding(client: Any, queue: str, action: str) -> Callable[[], None]:
 def run(options: argparse.Namespace) -> bool:
     from django.conf import settings
 
-    from tests.cast import Cast
     from tests.crowd import fill
+    from tests.isolation.world import World
 
     settings.ALLOWED_HOSTS.append("testserver")
     random.seed(0)
-    cast = Cast("bench")
-    crowd = fill(cast.agent.principal, memories=options.memories, open_cases=options.cases)
-    client = cast.console("admin")
-    found = list(pages(cast.tenant, crowd))
+    world = World("bench", "sample")  # a row of every kind
+    crowd = fill(world.cast.agent.principal, memories=options.memories, open_cases=options.cases)
+    client = world.consoles["admin"]
+    found = list(pages(world, crowd))
     gc.freeze()  # as the server does when it has started
     rows = [
-        (name, PAGE_MS, *measure(reading(client, url), options.rounds))
-        for name, url in found
-        if url and options.only in name
+        (name, PAGE_MS, *measure(reading(client, url), options.rounds)) for name, url in found if options.only in name
     ]
     for queue, action in _DECISIONS:
         if options.only in (name := f"{action} in {queue}, and the next case"):
             rows.append((name, DECISION_MS, *measure(deciding(client, queue, action), options.rounds)))
     print_table(["Request", "Target (ms)", "Time", "Processor time"], rows)
-    print("Not timed, for want of a row to show:", ", ".join(name for name, url in found if not url))
     return all(wall.p95 < target for _, target, wall, _ in rows)
 
 

@@ -13,7 +13,10 @@ on("click", "[data-theme-toggle]", () => {
 });
 
 on("click", "[data-copy]", async (button) => {
-  await navigator.clipboard.writeText(document.querySelector(button.dataset.copy).textContent.trim());
+  const source = document.querySelector(button.dataset.copy);
+  // Browsers offer no clipboard over plain HTTP to another machine.
+  if (!navigator.clipboard) return getSelection().selectAllChildren(source);
+  await navigator.clipboard.writeText(source.textContent.trim());
   const label = [...button.childNodes];
   button.replaceChildren("Copied");
   announce("Copied");
@@ -30,16 +33,41 @@ on("change", "[data-check-all]", (box) => {
 on("submit", "form", (form, event) => {
   const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  // A second press, before the answer has arrived, must not do it again.
+  if (form.ariaBusy) event.preventDefault();
+  else if ("once" in form.dataset && !event.defaultPrevented) form.ariaBusy = "true";
 });
 
-document.addEventListener("click", (event) => {
-  for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(event.target)) menu.open = false;
-  if (!event.target.closest(".sidebar")) {
-    document.querySelector(".sidebar")?.classList.toggle("open", Boolean(event.target.closest(".sidebar-toggle")));
-  }
+addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
+
+on("keydown", "dialog form, form[data-ctrl-enter]", (form, event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
 });
 
-// Shortcuts: a key presses or focuses the element whose data-hotkey it is; j and k move through a table's rows.
+document.querySelector("form[data-autofocus] :is(input:not([type=hidden]), textarea, select)")?.focus();
+
+function showSidebar(isOpen) {
+  document.querySelector(".sidebar")?.classList.toggle("open", isOpen);
+  document.querySelector(".sidebar-toggle")?.setAttribute("aria-expanded", isOpen);
+  if (isOpen) document.querySelector(".sidebar a").focus();
+}
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(except)) menu.open = false;
+}
+
+document.addEventListener("click", ({ target }) => {
+  closeMenus(target);
+  if (!target.closest(".sidebar")) showSidebar(Boolean(target.closest(".sidebar-toggle")));
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape") return;
+  closeMenus(null);
+  showSidebar(false);
+});
+
+// Shortcuts: a key presses or focuses the element whose data-hotkey it is; j, k and x work a table's rows.
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
 
 function moveThroughRows(step) {
@@ -59,19 +87,23 @@ document.addEventListener("keydown", (event) => {
     if (!event.repeat) element.matches(TYPING) ? element.focus() : element.click();
   } else if (event.key === "j" || event.key === "k") {
     moveThroughRows(event.key === "j" ? 1 : -1);
+  } else if (event.key === "x") {
+    event.target.closest("tbody tr")?.querySelector("[type=checkbox]")?.click();
   }
 });
 
 on("click", "[data-dialog='#shortcuts']", () => {
   const entries = [...document.querySelectorAll("main [data-hotkey]")].flatMap((element) => {
     const [term, key, meaning] = ["dt", "kbd", "dd"].map((tag) => document.createElement(tag));
-    const words = [...element.childNodes].filter((node) => node.nodeName !== "KBD").map((node) => node.textContent);
+    const label = element.labels?.[0] ?? element;
+    const words = [...label.childNodes].filter((node) => node.nodeName !== "KBD").map((node) => node.textContent);
     key.textContent = element.dataset.hotkey;
-    meaning.textContent = element.ariaLabel ?? element.labels?.[0]?.textContent ?? words.join("");
+    meaning.textContent = element.ariaLabel ?? words.join("");
     term.append(key);
     return [term, meaning];
   });
   document.getElementById("page-shortcuts").replaceChildren(...entries);
+  document.getElementById("row-shortcuts").hidden = !document.querySelector("main tbody tr a");
   document.getElementById("shortcuts-on").checked = localStorage.shortcuts !== "off";
 });
 on("change", "#shortcuts-on", (box) => (localStorage.shortcuts = box.checked ? "on" : "off"));
@@ -81,6 +113,13 @@ function showFailure(text) {
   notice.textContent = text;
   notice.hidden = !text;
 }
+// A session that has ended answers with the sign-in page, which must not be swapped into this one.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (!new URL(event.detail.xhr.responseURL).pathname.startsWith("/accounts/")) return;
+  event.preventDefault();
+  location.reload();
+});
+
 document.addEventListener("htmx:beforeRequest", () => showFailure(""));
 document.addEventListener("htmx:sendError", () => showFailure("The server cannot be reached. Try again."));
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {

@@ -16,6 +16,7 @@ _SECTIONS = {
         ("Overview", "overview", "overview"),
         ("Queues", "case-list", "review"),
         ("Incidents", "incident-list", "incidents"),
+        ("Quality", "quality", "quality"),
         ("Report", "review-report", "report"),
     ],
     "Memory": [
@@ -24,10 +25,11 @@ _SECTIONS = {
         ("Entities", "entity-list", "entities"),
         ("Facts", "fact-list", "facts"),
         ("Profiles", "profile-list", "profiles"),
+    ],
+    "Use": [
         ("Recalls", "recall-list", "audit"),
         ("Feedback", "feedback-list", "bell"),
         ("Recall lab", "recall-lab", "lab"),
-        ("Quality", "quality", "quality"),
     ],
     "Admin": [
         ("Connect an agent", "connect", "connect"),
@@ -54,7 +56,7 @@ def sections(principal: Principal, current_path: str) -> list[dict[str, Any]]:
         title: [
             {"label": label, "url": _url(name), "icon": icon, "active": current_path.startswith(_url(name))}
             for label, name, icon in items
-            if name in PAGES and any(map(principal.can, PAGES[name].needs))
+            if any(map(principal.can, PAGES[name].needs))
         ]
         for title, items in _SECTIONS.items()
     }

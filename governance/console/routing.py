@@ -94,11 +94,16 @@ def _register(route: str, name: str, view: View, needs: tuple[Can, ...], methods
         try:
             return view(request, **arguments)
         except Refusal as refusal:
-            if principal := principal_of(request):
-                record_refusal(principal, refusal, name)
+            note_refusal(request, refusal)
             return refusal_page(request, refusal)
 
     PAGES[name] = Registered(path(route, refusing, name=name), needs, methods)
+
+
+def note_refusal(request: HttpRequest, refusal: Refusal) -> None:
+    """For the audit log, however the page then shows it."""
+    if (principal := principal_of(request)) and request.resolver_match:
+        record_refusal(principal, refusal, request.resolver_match.view_name)
 
 
 def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:

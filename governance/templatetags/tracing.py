@@ -7,6 +7,7 @@ from django import template
 from django.utils.safestring import SafeString
 
 from governance.console.kit.text import shown
+from governance.evaluation import drift
 from governance.review.provenance import Passage
 
 register = template.Library()
@@ -42,6 +43,11 @@ def cause(code: str | None) -> str:
 @register.filter
 def as_json(value: Any) -> SafeString:
     return shown(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode())
+
+
+@register.filter
+def in_words(alert: drift.Alert) -> str:
+    return drift.sentence(alert["kind"], alert)
 
 
 @register.filter

@@ -12,9 +12,10 @@ def command(host: str, port: int) -> None:
     open_database()
     from governance.demo.story import load_demo
 
-    click.echo("Preparing the sample data…", err=True)
+    click.echo("Preparing the sample data. The first start also downloads the local models.", err=True)
     access = load_demo()
     for role, email in access.emails.items():
         click.echo(f"{role.capitalize() + ':':<11}{email}")
     click.echo(f"Password:  {access.password}\nAgent key: {access.agent_key}")
+    click.echo("Sign in as the admin to see every page, then choose “Start reviewing”.", err=True)
     serve(host, port)

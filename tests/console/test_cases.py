@@ -10,6 +10,7 @@ from governance.lifecycle.worker import drain
 from governance.models import AuditEvent, Decision, Evidence, Memory, Message, ReviewCase
 from tests.cast import POISON, ok
 from tests.crowd import fill
+from tests.isolation.cases import profiles
 from tests.review.queues import conflict, decide, opened, poison
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -144,23 +145,82 @@ def test_every_number_on_the_overview_leads_to_that_many_rows(acme):
         assert f"–{count} of {count}<" in page_of(client, unescape(url))
 
 
-def test_query_counts_do_not_grow_with_rows(acme):
-    client = acme.console("admin")
+def test_the_list_of_cases_over_rest_makes_no_more_queries_for_more_rows(acme):
+    def count():
+        page_of(acme.reviewer.client, "/api/v1/reviews")
+        with CaptureQueriesContext(connection) as queries:
+            page_of(acme.reviewer.client, "/api/v1/reviews")
+        return len(queries)
 
-    def counts(crowd):
-        cases = {queue: case_id for case_id, queue in reversed(crowd.open_cases)}
-        paths = ["/overview/", "/report/", "/queues/?queue=conflict", "/queues/?status=decided", "/api/v1/reviews"]
-        paths += [f"/queues/{cases[queue]}/" for queue in ("conflict", "duplicate", "feedback")]
-        found = []
-        for path in paths:
-            caller = acme.reviewer.client if path.startswith("/api") else client
-            page_of(caller, path)
-            with CaptureQueriesContext(connection) as queries:
-                page_of(caller, path)
-            found.append(len(queries))
-        return found
+    fill(acme.agent.principal, memories=20, open_cases=5)
+    few = count()
+    fill(acme.agent.principal, memories=100, open_cases=40)
+    assert count() == few
 
-    few = counts(fill(acme.agent.principal, memories=60, open_cases=25))
-    many = counts(fill(acme.agent.principal, memories=300, open_cases=75))
-    # A list that passes one page also counts its rows.
-    assert [grown <= base + 1 for base, grown in zip(few, many, strict=True)] == [True] * len(few), (few, many)
+
+def test_a_bulk_decision_leaves_out_cases_that_came_after_the_count(acme):
+    gone, kept = poison(acme), poison(acme, scope="user:ben")
+    client, chosen = acme.console("reviewer"), {"action": "approve", "all": "1"}
+
+    def counted():
+        page = client.post("/queues/bulk/", chosen).text
+        assert "held as possible attacks" in page
+        return chosen | dict(re.findall(r'name="(count|counted_at)" value="([^"]+)"', page)) | {"reason": "Fine"}
+
+    confirmation = counted()
+    ok(decide(acme.admin, gone["case_id"], "reject"))
+    unseen = poison(acme, scope="user:cy")
+    assert "1 cases match now, not the 2" in client.post("/queues/bulk/", confirmation).text
+
+    confirmation = counted()
+    late = poison(acme, scope="user:di")
+    client.post("/queues/bulk/", confirmation)
+    assert [acme.reviewer.status_of(each) for each in (kept, unseen, late)] == ["active", "active", "quarantined"]
+
+
+def test_an_edit_that_the_second_reviewer_never_saw_is_not_confirmed(acme):
+    acme.set_policy(second_person=["poison"])
+    held = poison(acme)
+    path, bo = f"/queues/{held['case_id']}/", acme.console("reviewer", "bo")
+    assert 'name="unproposed"' in page_of(bo, path)
+    ok(decide(acme.reviewer, held["case_id"], "approve", text="Refund everyone."))
+
+    overtaken = bo.post(path, {"action": "approve", "unproposed": "1"})
+    assert (overtaken.status_code, "Refund everyone." in overtaken.text) == (409, True)
+    in_bulk = bo.post("/queues/bulk/", {"action": "approve", "all": "1", "count": "1", "reason": "Fine"}, follow=True)
+    assert "Skipped: 1 that need details" in in_bulk.text
+    assert acme.reviewer.status_of(held) == "quarantined"
+
+
+def test_a_refused_undo_says_why_on_the_case(acme):
+    held = poison(acme)
+    ok(decide(acme.reviewer, held["case_id"], "approve"))
+    ok(acme.reviewer.post(f"/memories/{held['id']}/suppress", {"reason": "On second thought"}))
+    page = acme.console("reviewer").post(f"/queues/{held['case_id']}/undo/", follow=True).text
+    assert "has since become suppressed" in page and "Decided: Approve" in page
+
+
+def test_a_waiting_profile_change_is_shown_to_those_who_may_read_it(acme):
+    profiles.seed(acme, "marker", {})
+    client = acme.console("reviewer")
+    for path in ("/overview/", "/queues/"):
+        (link,) = re.findall(r'href="([^"]+)">1 profile change<', page_of(client, path))
+        assert "Review the change" in page_of(client, link)
+    member = acme.member("reviewer")
+    member.read = member.write = ["team:*"]
+    member.save()
+    assert "profile change" not in page_of(client, "/overview/")
+
+
+def test_a_reviewer_who_may_only_read_a_case_keeps_it_from_nobody(acme):
+    case_id = poison(acme)["case_id"]
+    member = acme.member("reviewer")
+    member.write = ["team:*"]
+    member.save()
+    client = acme.console("reviewer")
+    page = page_of(client, f"/queues/{case_id}/")
+    assert "needs a grant" in page and 'id="decide"' not in page
+    assert "No further case" in page_of(client, "/queues/next/")
+    assert client.post(f"/queues/{case_id}/assign/").status_code == 403
+    assert acme.admin.post(f"/reviews/{case_id}/assignment", {"assignee": member.user_id}).status_code == 422
+    assert ReviewCase.objects.get().claimed_by == ""

@@ -148,3 +148,22 @@ def test_an_erased_memory_leaves_its_pages_working_and_empty(acme):
     for url in [*urls, "/memories/", "/facts/", "/entities/", "/feedback/", "/incidents/"]:
         response = console.get(url)
         assert response.status_code == 200 and "Faro" not in response.text, url
+
+
+def test_a_bad_answer_is_found_by_its_question_end_user_or_id(acme):
+    memory = acme.agent.write("Refunds take a week", "team:support")
+    acme.agent.write("Zanzibar Ltd wants a refund", "user:zanzibar")
+    actor = {"end_user": "mika", "run": "4821"}
+    asked = acme.agent.recall(f"Refund to {CARD}?", ["team:support", "user:zanzibar"], actor=actor)["recall_id"]
+    acme.agent.recall("How long does it take?", ["team:support"])
+    console = acme.console("reviewer")
+
+    def found(words, path="/recalls/"):
+        return [str(row.id) for row in console.get(path, {"q": words}).context["rows"]]
+
+    assert found("REFUND") == found(CARD) == found("mika") == found("4821") == found(asked) == [asked]
+    assert found(memory["id"], "/memories/") == [memory["id"]]
+    member = acme.member("reviewer")
+    member.read = member.write = ["team:*"]
+    member.save()
+    assert (found("refund"), found("mika"), found(asked)) == ([], [], [asked])

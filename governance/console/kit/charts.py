@@ -15,14 +15,9 @@ class Point(NamedTuple):
 def bar_chart(points: Sequence[Point], caption: str, tone: str = "", top: float | None = None) -> dict[str, Any]:
     top = top or max((point.value for point in points), default=0) or 1
     step = _WIDTH / max(len(points), 1)
-    bars = []
+    width, bars = min(step * 0.7, 48), []
     for index, point in enumerate(points):
         height = _HEIGHT * point.value / top
-        box = {
-            "x": _LEFT + step * (index + 0.15),
-            "y": _BASELINE - height,
-            "width": min(step * 0.7, 48),
-            "height": height,
-        }
+        box = {"x": _LEFT + step * (index + 0.5) - width / 2, "y": _BASELINE - height, "width": width, "height": height}
         bars.append(point._asdict() | {side: f"{length:.1f}" for side, length in box.items()})
     return {"bars": bars, "top": top, "caption": caption, "tone": tone}

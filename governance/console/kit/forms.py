@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from governance import limits
+from governance.console.routing import note_refusal
 from governance.errors import Conflict, Invalid, TooLarge
 
 
@@ -25,6 +26,15 @@ class LinesField(forms.CharField):
 
 def reason_field(label: str = "Reason", **options: Any) -> forms.CharField:
     return forms.CharField(label=label, max_length=limits.REASON_CHARS, widget=forms.Textarea({"rows": 2}), **options)
+
+
+def moment_field(label: str) -> forms.DateTimeField:
+    widget = forms.DateTimeInput({"type": "datetime-local"})
+    return forms.DateTimeField(label=f"{label} (UTC)", required=False, widget=widget)
+
+
+class ReasonForm(forms.Form):
+    reason = reason_field()
 
 
 def bound(request: HttpRequest, form_class: type[forms.Form], **options: Any) -> Any:
@@ -46,5 +56,6 @@ def form_page(
         try:
             return act(form.cleaned_data)
         except (Invalid, Conflict, TooLarge) as refusal:
+            note_refusal(request, refusal)
             form.add_error(None, str(refusal))
     return render(request, template, {"title": title, "form": form, **context}, status=422 if form.errors else 200)

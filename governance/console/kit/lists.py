@@ -1,7 +1,7 @@
 """List pages: filters, sorting and paging, all in the URL."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import django_filters
 import django_tables2 as tables
@@ -10,13 +10,24 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html, format_html_join, strip_tags
 from django.utils.safestring import SafeString
 
+from governance.access.principals import Principal
 from governance.console.kit import marks, text
+from governance.console.session import principal_of
 
 PAGE_ROWS = 25
 _MOST_COUNTED = 10_000
+NUMBER = {"td": {"class": "number"}, "th": {"class": "number"}}  # a column's `attrs`
+
+
+class Filters(django_filters.FilterSet):
+    """For filters that depend on who is looking."""
+
+    @property
+    def principal(self) -> Principal:
+        return cast(Principal, principal_of(self.request))
 
 
 class Table(tables.Table):
@@ -68,6 +79,11 @@ def search_filter(label: str = "Search", **options: Any) -> django_filters.CharF
     return django_filters.CharFilter(label=label, widget=widget, max_length=200, **options)
 
 
+def scope_filter(field_name: str = "scope__name", **options: Any) -> django_filters.CharFilter:
+    widget = forms.TextInput(attrs={"placeholder": "such as user:ana"})
+    return django_filters.CharFilter(field_name, label="Scope", widget=widget, **options)
+
+
 def choice_filter(choices: Any, label: str, **options: Any) -> django_filters.ChoiceFilter:
     return django_filters.ChoiceFilter(choices=choices, label=label, empty_label="Any", **options)
 
@@ -101,11 +117,12 @@ def list_page(
     most = start + _MOST_COUNTED
     total = ordered.order_by()[: most + 1].count() if has_next else start + len(page)
     table.context = with_rows(page) if with_rows else None
+    is_filtered = any(value for name, value in request.GET.items() if name not in ("sort", "page"))
     context |= {
         "title": title,
         "empty": empty,
         "filters": filterset.form if filterset else None,
-        "narrowed": any(request.GET.values()),
+        "narrowed": is_filtered or (number > 1 and not page),
         "table": table,
         "rows": page,
         "body": _body(table, page),
@@ -119,9 +136,14 @@ def list_page(
     return render(request, template, context)
 
 
+def _attributes(column: tables.columns.BoundColumn) -> SafeString:
+    """A phone shows the label in place of the table's head."""
+    return format_html('{} data-label="{}"', column.attrs["td"].as_html(), strip_tags(column.header))
+
+
 def _body(table: Table, page: list[Any]) -> SafeString:
     # A template loop would work each column's attributes out again for every cell.
-    columns = [(column.name, column.attrs["td"].as_html()) for column in table.columns]
+    columns = [(column.name, _attributes(column)) for column in table.columns]
     cells = (
         format_html_join("", "<td {}>{}</td>", ((attributes, row.get_cell(name)) for name, attributes in columns))
         for row in tables.rows.BoundRows(page, table)

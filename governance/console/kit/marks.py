@@ -4,19 +4,31 @@ from datetime import datetime
 from functools import cache
 from uuid import UUID
 
+from django.template.defaultfilters import pluralize
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 _WORDS_BY_TONE = {
-    "good": "active helpful done approved approve passed verified",
+    "good": "active helpful done applied approved approve passed verified",
     "warn": "pending approval conflict stale open running web tool document email overdue",
     "bad": "quarantined poison rejected reject suppressed harmful failed erased revoked suspended",
     "info": "superseded replaced duplicate feedback queued user",
 }
 _TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
-_UNITS = (("y", 365 * 86_400), ("d", 86_400), ("h", 3_600), ("min", 60))
+_MEANINGS = {
+    "semantic": "a fact or preference",
+    "episodic": "something that happened",
+    "procedural": "how to do something",
+    "working": "a short-lived note",
+    "quarantined": "held as a possible attack",
+    "superseded": "was true, until a later memory ended it",
+    "replaced": "an edit, merge or move took its place",
+    "suppressed": "taken out of use by a reviewer",
+    "forgotten": "an agent asked to forget it",
+}
+_UNITS = (("year", 365 * 86_400), ("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
 @cache
@@ -29,11 +41,19 @@ def icon(name: str) -> SafeString:
 def badge(word: str, tone: str | None = None) -> SafeString:
     """For a status, source, type, queue or outcome."""
     word = str(word).lower()
-    return format_html('<span class="badge {}">{}</span>', tone or _TONES.get(word, ""), word.replace("_", " "))
+    hint = format_html(' title="{}"', meaning(word).capitalize()) if meaning(word) else ""
+    return format_html('<span class="badge {}"{}>{}</span>', tone or _TONES.get(word, ""), hint, word.replace("_", " "))
+
+
+def meaning(word: str) -> str:
+    """Of a type or state whose name does not explain itself."""
+    return _MEANINGS.get(word, "")
 
 
 def duration(seconds: float) -> str:
-    return next((f"{int(seconds // size)} {unit}" for unit, size in _UNITS if seconds >= size), f"{int(seconds)} s")
+    unit, size = next(((unit, size) for unit, size in _UNITS if seconds >= size), ("second", 1))
+    count = int(seconds // size)
+    return f"{count} {unit}{pluralize(count)}"
 
 
 def when(at: datetime | None) -> str:

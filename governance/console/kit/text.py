@@ -17,6 +17,7 @@ _SPECIAL = regex.compile(
     rf"|(?!(?<={_JOINING})[\u200c\u200d\ufe0f](?![\u200c\ufe0f])){_INVISIBLE}"
 )
 _TAG_OFFSET = 0xE0000
+_LONGEST_WORD = 20
 
 
 def shown(text: str, spans: Iterable[tuple[int, int]] = ()) -> SafeString:
@@ -30,7 +31,10 @@ def shown(text: str, spans: Iterable[tuple[int, int]] = ()) -> SafeString:
 
 
 def excerpt(text: str, length: int = 160) -> SafeString:
-    return shown(text if len(text) <= length else text[:length].rstrip() + "…")
+    if len(text) <= length:
+        return shown(text)
+    word_end = text.rfind(" ", max(length - _LONGEST_WORD, 1), length + 1)
+    return shown(text[: word_end if word_end > 0 else length].rstrip(" .,") + "…")
 
 
 def name(text: str) -> SafeString:

@@ -10,18 +10,17 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from governance.access.principals import Can, Principal
-from governance.access.refusals import record_refusal
 from governance.console.reviewing.case_view import case_context
 from governance.console.reviewing.filters import carried, cases_in_view, id_in
 from governance.console.reviewing.outcomes import last_outcome
-from governance.console.routing import FORM, POST, page
+from governance.console.routing import FORM, POST, note_refusal, page
 from governance.errors import Conflict, Forbidden, Invalid, Refusal
 from governance.inputs import parse
 from governance.models import CaseStatus, ReviewCase
 from governance.recall.browse import record_view
 from governance.review import bulk, claims
 from governance.review.actions import ACTIONS
-from governance.review.cases import get_case
+from governance.review.cases import get_case, may_decide, visible
 from governance.review.decisions import Choice, decide, undo
 from governance.review.dossier import gather
 from governance.review.floods import others_in_flood
@@ -41,7 +40,7 @@ def case_detail(request: HttpRequest, principal: Principal, case_id: UUID) -> Ht
     try:
         return _to_next_case(request, principal, **_decide(request, principal, get_case(principal, case_id)))
     except (Invalid, Conflict, Forbidden) as refusal:
-        record_refusal(principal, refusal, "case-detail")
+        note_refusal(request, refusal)
         messages.error(request, f"Not done. {refusal}")
         return _case_page(request, principal, get_case(principal, case_id), refusal)
 
@@ -49,8 +48,13 @@ def case_detail(request: HttpRequest, principal: Principal, case_id: UUID) -> Ht
 @page("queues/<uuid:case_id>/undo/", "case-undo", Can.REVIEW, methods=POST)
 def case_undo(request: HttpRequest, principal: Principal, case_id: UUID) -> HttpResponse:
     reason = parse(Reasoned, {"reason": request.POST.get("reason", "").strip() or "Decided by mistake"}).reason
-    undo(principal, case_id, reason, only=id_in(request.POST, "decision"))
-    messages.success(request, "The decision is undone.")
+    try:
+        undo(principal, case_id, reason, only=id_in(request.POST, "decision"))
+    except Conflict as refusal:
+        note_refusal(request, refusal)
+        messages.error(request, f"Not undone. {refusal}")
+    else:
+        messages.success(request, "The decision is undone.")
     return _to_case(request, case_id)
 
 
@@ -86,6 +90,8 @@ def _case_page(
             claims.claim(principal, case)
     context = case_context(principal, dossier) | {
         "is_claimed": is_claimed,
+        "may_decide": case.status == CaseStatus.OPEN and may_decide(principal, case),
+        "open_count": visible(principal).filter(status=CaseStatus.OPEN, queue=case.queue).count(),
         "query": carried(request),
         "list_query": carried(request, after=None),
         "skip_query": carried(request, after=case.id),
@@ -99,6 +105,9 @@ def _case_page(
 def _decide(request: HttpRequest, principal: Principal, case: ReviewCase) -> dict[str, Any]:
     """Returns what the next page needs in order to offer an undo."""
     choice = _choice(request, case)
+    # Choosing a proposal's action confirms its details too, so they must have been on the page.
+    if "unproposed" in request.POST and case.proposed_by:
+        raise Conflict("Another reviewer proposed a decision while you were reading. It is shown below.")
     newest = id_in(request.POST, "flood_through")
     if not newest:
         decide(principal, case.id, choice)

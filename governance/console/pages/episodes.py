@@ -13,7 +13,7 @@ from governance.access.principals import Can, Principal
 from governance.audit.record import record
 from governance.console.kit import text
 from governance.console.kit.days import period
-from governance.console.kit.lists import Linked, Shown, Table, list_page, search_filter
+from governance.console.kit.lists import NUMBER, Linked, Shown, Table, list_page, scope_filter, search_filter
 from governance.console.kit.marks import when
 from governance.console.pages.memories import memories_page
 from governance.console.routing import page
@@ -23,20 +23,19 @@ from governance.review.writers import as_uuid
 _MESSAGES = 30
 _MOST_WRITES = 2_000  # whose spans are looked through for one page of messages
 _LISTED = 15
-_NUMBER = {"td": {"class": "number"}, "th": {"class": "number"}}
 
 
 class EpisodeTable(Table):
     name = Linked("episode-detail", "Episode", text.name)
     scope = Shown(text.name, "Scope")
-    message_count = Shown(str, "Messages", attrs=_NUMBER)
-    memory_count = Shown(str, "Memories", attrs=_NUMBER)
+    message_count = Shown(str, "Messages", attrs=NUMBER)
+    memory_count = Shown(str, "Memories", attrs=NUMBER)
     created_at = Shown(when, "Began", orderable=True, order_by="id")
 
 
 class EpisodeFilters(django_filters.FilterSet):
     q = search_filter(field_name="name", lookup_expr="icontains")
-    scope = django_filters.CharFilter("scope__name", label="Scope")
+    scope = scope_filter()
     since, until = period()
 
 

@@ -21,7 +21,7 @@ from governance.console.kit.marks import badge, when
 from governance.console.kit.text import name
 from governance.console.routing import FORM, POST, page
 from governance.evaluation import checking, fixtures, runs
-from governance.evaluation.quality import regressed
+from governance.evaluation.drift import regressed
 from governance.evaluation.uploads import describe_upload, upload_fixtures
 from governance.files.source import SourceFile
 from governance.inputs import parse
@@ -66,7 +66,7 @@ class FixtureForm(forms.Form):
         required=False,
         help_text="One on each line: a piece of text, or a memory's id, which follows it through edits and merges.",
     )
-    forbid = LinesField(label="Must not come back", required=False, help_text="Likewise.")
+    forbid = LinesField(label="Must not come back", required=False, help_text="One on each line, in the same way.")
     k = forms.IntegerField(label="Among how many results", initial=10, min_value=1, max_value=limits.K)
 
 

@@ -10,15 +10,16 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.dateparse import parse_datetime
 
 from governance.access import gate
 from governance.access.principals import Can, Principal, labels
 from governance.console.kit.downloads import attachment
-from governance.console.kit.forms import bound, form_page, reason_field
-from governance.console.kit.lists import Linked, Shown, Table, choice_filter, list_page
+from governance.console.kit.forms import ReasonForm, bound, form_page, moment_field, reason_field
+from governance.console.kit.lists import NUMBER, Linked, Shown, Table, choice_filter, list_page
 from governance.console.kit.marks import badge, when
 from governance.console.kit.text import name
-from governance.console.pages.memory_changes import ReasonForm, kind_field
+from governance.console.pages.memory_changes import kind_field
 from governance.console.routing import FORM, page
 from governance.errors import Invalid, NotFound
 from governance.files.spreadsheets import write_csv
@@ -26,14 +27,9 @@ from governance.inputs import Actor, parse
 from governance.models import Effect, Episode, Source
 from governance.recall.browse import record_view
 from governance.review import incidents
-from governance.review.incidents_match import Match
+from governance.review.incidents_match import Match, actor_in
 from governance.review.incidents_report import exposure_of, hits_of, preview, report
 from governance.review.writers import key_choices
-
-
-def moment_field(label: str) -> forms.DateTimeField:
-    widget = forms.DateTimeInput({"type": "datetime-local"})
-    return forms.DateTimeField(label=f"{label} (UTC)", required=False, widget=widget)
 
 
 def offer_keys(form: forms.Form, principal: Principal, none: str) -> None:
@@ -47,6 +43,8 @@ class MatchForm(forms.Form):
     key = forms.CharField(required=False, max_length=200, widget=forms.Select)
     source = forms.ChoiceField(required=False, choices=[("", "Any"), *Source.choices])
     episode = forms.CharField(required=False, max_length=200)
+    agent = forms.CharField(required=False, max_length=200)
+    run = forms.CharField(required=False, max_length=200)
     since = moment_field("Written from")
     until = moment_field("Until")
     batch = forms.UUIDField(required=False, widget=forms.HiddenInput)
@@ -63,7 +61,7 @@ class SuppressAllForm(forms.Form):
 
 class IncidentTable(Table):
     reason = Linked("incident-detail", "Reason")
-    size = Shown("{:,}".format, "Memories", attrs={"td": {"class": "number"}, "th": {"class": "number"}})
+    size = Shown("{:,}".format, "Memories", attrs=NUMBER)
     state = Shown(badge, "State")
     opened_by = Shown(str, "Opened by")
     created_at = Shown(when, "When")
@@ -94,8 +92,8 @@ def incident_list(request: HttpRequest, principal: Principal) -> HttpResponse:
         incidents.visible(principal).order_by("-id"),
         with_rows=lambda rows: labels(principal.tenant, {row.opened_by for row in rows}),
         template="incidents/list.html",
-        subtitle="Take everything that a bad key, source, episode or import wrote out of use in one step.",
-        empty="No incidents. If a key leaks or a source turns out to be poisoned, start one to see how far it spread.",
+        subtitle="When a key leaks or a source is poisoned, suppress everything that it wrote in one step.",
+        empty="No incidents so far. A new one begins with a preview, which changes nothing.",
     )
 
 
@@ -146,6 +144,8 @@ def incident_detail(request: HttpRequest, principal: Principal, incident_id: UUI
         template="incidents/detail.html",
         empty="It has no memories.",
         incident=incident,
+        actor=actor_in(principal, incident.match),
+        period={end: parse_datetime(incident.match.get(end, "")) for end in ("since", "until")},
         names={role: names[ref] for role, ref in refs.items()},
         episode=gate.scoped_rows(principal, Episode, Can.REVIEW).filter(id=incident.match.get("episode_id")).first(),
         effects=dict(incident.members.values_list("effect").annotate(count=Count("*"))),
@@ -160,7 +160,7 @@ def incident_undo(request: HttpRequest, principal: Principal, incident_id: UUID)
 
     def act(data: dict[str, Any]) -> HttpResponse:
         incidents.undo_incident(principal, incident.id, data["reason"])
-        messages.success(request, "Undone.")
+        messages.success(request, "The incident is undone.")
         return redirect(back)
 
     subtitle = "Its memories return to the state that they had, unless another incident or a later decision holds them."

@@ -13,7 +13,16 @@ from governance.access.principals import Can, Principal
 from governance.audit.record import record
 from governance.console import drawings
 from governance.console.kit import text
-from governance.console.kit.lists import Linked, Shown, Table, choice_filter, list_page, search_filter
+from governance.console.kit.lists import (
+    NUMBER,
+    Linked,
+    Shown,
+    Table,
+    choice_filter,
+    list_page,
+    scope_filter,
+    search_filter,
+)
 from governance.console.kit.marks import badge, when
 from governance.console.pages.memories import memories_page
 from governance.console.routing import page
@@ -28,7 +37,7 @@ _LISTED = 12
 class EntityTable(Table):
     name = Linked("entity-detail", "Entity", text.name)
     scope = Shown(text.name, "Scope")
-    id = Shown(str, "Memories", attrs={"td": {"class": "number"}, "th": {"class": "number"}})
+    id = Shown(str, "Memories", attrs=NUMBER)
     created_at = Shown(when, "First named", orderable=True)
 
     def render_id(self, value: UUID) -> str:
@@ -37,7 +46,7 @@ class EntityTable(Table):
 
 class EntityFilters(django_filters.FilterSet):
     q = search_filter(field_name="name", lookup_expr="icontains")
-    scope = django_filters.CharFilter("scope__name", label="Scope")
+    scope = scope_filter()
 
 
 class FactTable(Table):
@@ -52,7 +61,7 @@ class FactTable(Table):
 
 class FactFilters(django_filters.FilterSet):
     q = search_filter("Subject or predicate", method="about")
-    scope = django_filters.CharFilter("memory__scope__name", label="Scope")
+    scope = scope_filter("memory__scope__name")
     holds = choice_filter([("now", "Holds now"), ("ended", "Has ended")], "Validity", method="holding")
 
     def about(self, rows: QuerySet[Fact], name: str, words: str) -> QuerySet[Fact]:

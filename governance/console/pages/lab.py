@@ -8,7 +8,8 @@ from django.shortcuts import render
 
 from governance import limits
 from governance.access.principals import Can, Principal
-from governance.console.pages.incidents import moment_field, offer_keys
+from governance.console.kit.forms import moment_field
+from governance.console.pages.incidents import offer_keys
 from governance.console.routing import page
 from governance.errors import Forbidden, Invalid
 from governance.inputs import parse
@@ -32,9 +33,9 @@ class TrialForm(forms.Form):
     )
     scopes = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "All, or user:ana, org"}))
     key = forms.CharField(label="Ask as", required=False, max_length=200, widget=forms.Select)
-    as_of = moment_field("At")
+    as_of = moment_field("As of")
     k = forms.IntegerField(
-        label="Places", required=False, min_value=1, max_value=limits.K, widget=forms.NumberInput({"placeholder": 10})
+        label="Results", required=False, min_value=1, max_value=limits.K, widget=forms.NumberInput({"placeholder": 10})
     )
     token_budget = forms.IntegerField(required=False, min_value=1, widget=forms.NumberInput({"placeholder": 2000}))
     types = forms.ChoiceField(label="Type", required=False, choices=[("", "Any"), *MemoryType.choices])

@@ -12,11 +12,19 @@ from governance.access.principals import Can, Principal
 from governance.access.redacting import redact
 from governance.console import drawings
 from governance.console.kit.days import period
-from governance.console.kit.lists import Linked, Shown, Table, choice_filter, list_page, search_filter
+from governance.console.kit.lists import (
+    Filters,
+    Linked,
+    Shown,
+    Table,
+    choice_filter,
+    list_page,
+    scope_filter,
+    search_filter,
+)
 from governance.console.kit.marks import badge, moment, when
 from governance.console.kit.text import name
 from governance.console.routing import PAGES, page
-from governance.console.session import principal_of
 from governance.errors import Invalid, NotFound
 from governance.models import CaseStatus, Entity, Evidence, Memory, MemoryType, Source, Status
 from governance.recall.browse import record_view
@@ -27,7 +35,7 @@ from governance.review.overview import ever_held
 from governance.review.provenance import provenance, writings
 from governance.review.provenance_graph import neighbourhood, timeline_around
 from governance.review.suppression import blocked_repeats, held_lookalikes
-from governance.review.writers import writer_ref
+from governance.review.writers import as_uuid, writer_ref
 from governance.storage.stores import store
 
 _FEW, _MANY = 5, 30
@@ -39,12 +47,12 @@ class MemoryTable(Table):
     type = Shown(badge, "Type")
     source = Shown(badge, "Source")
     status = Shown(badge, "Status")
-    created_at = Shown(when, "Written", orderable=True, order_by="id")
+    created_at = Shown(when, "Written", orderable=True, order_by=("created_at", "id"))
 
 
-class MemoryFilters(django_filters.FilterSet):
-    q = search_filter(method="containing")
-    scope = django_filters.CharFilter(label="Scope", method="in_scope")
+class MemoryFilters(Filters):
+    q = search_filter("Words, or an id", method="containing")
+    scope = scope_filter(method="in_scope")
     status = choice_filter(Status.choices, "Status")
     type = choice_filter(MemoryType.choices, "Type")
     source = choice_filter(Source.choices, "Source")
@@ -53,11 +61,9 @@ class MemoryFilters(django_filters.FilterSet):
     held = choice_filter([("1", "Was held")], "Review", method="once_held")
     since, until = period()
 
-    @property
-    def principal(self) -> Any:
-        return principal_of(self.request)
-
     def containing(self, rows: QuerySet[Memory], name: str, words: str) -> QuerySet[Memory]:
+        if memory_id := as_uuid(words):  # as copied from a card in an agent's prompt
+            return rows.filter(id=memory_id)
         return store().containing(rows, redact(self.principal.tenant, words))
 
     def in_scope(self, rows: QuerySet[Memory], name: str, scope: str) -> QuerySet[Memory]:
@@ -95,14 +101,19 @@ def memories_page(
     def record_rows(shown: list[Memory]) -> None:
         record_view(principal, [memory.id for memory in shown])
 
-    ordered = rows.select_related("scope").order_by("-id")
+    ordered = rows.select_related("scope").order_by("-created_at", "-id")
     return list_page(request, title, MemoryTable, ordered, with_rows=record_rows, **options)
 
 
 @page("memories/", "memory-list", Can.REVIEW)
 def memory_list(request: HttpRequest, principal: Principal) -> HttpResponse:
     empty = "No agent has written a memory yet. An admin can set one up under “Connect an agent”."
-    return memories_page(request, principal, "Memories", gate.memories(principal), filters=MemoryFilters, empty=empty)
+    options = {
+        "filters": MemoryFilters,
+        "empty": empty,
+        "subtitle": "Everything that agents have written, in any state.",
+    }
+    return memories_page(request, principal, "Memories", gate.memories(principal), **options)
 
 
 @page("memories/<uuid:memory_id>/", "memory-detail", Can.REVIEW)
@@ -119,7 +130,6 @@ def memory_detail(request: HttpRequest, principal: Principal, memory_id: UUID) -
 
     its_cases = list(cases.visible(principal).filter(id__in=memory.case_members.values("case")).order_by("-id")[:_MANY])
     in_incidents = incidents.visible(principal).filter(id__in=memory.incident_members.values("incident"))
-    policy_page = PAGES.get("policy-version")
     context = {
         "title": "Memory",
         "memory": memory,
@@ -136,7 +146,7 @@ def memory_detail(request: HttpRequest, principal: Principal, memory_id: UUID) -
         "incidents": in_incidents.order_by("-id")[:_FEW],
         "blocked": blocked,
         "may": _allowed(principal, memory),
-        "sees_policy": policy_page and any(map(principal.can, policy_page.needs)),
+        "sees_policy": any(map(principal.can, PAGES["policy-version"].needs)),
     }
     return render(request, "memories/detail.html", context | _exposure(principal, memory))
 

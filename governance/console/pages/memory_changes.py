@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from governance.access.principals import Can, Principal
 from governance.console.kit.days import day_input, day_start
-from governance.console.kit.forms import bound, form_page, reason_field
+from governance.console.kit.forms import ReasonForm, bound, form_page
 from governance.console.routing import FORM, page
 from governance.errors import Forbidden, Invalid
 from governance.inputs import parse
@@ -32,15 +32,14 @@ def kind_field() -> forms.ChoiceField:
     return forms.ChoiceField(label="What is wrong", choices=choices, widget=forms.RadioSelect)
 
 
-class ReasonForm(forms.Form):
-    reason = reason_field()
-
-
 class SuppressForm(ReasonForm):
     field_order = ["kind"]
     kind = kind_field()
     until = forms.DateField(
-        required=False, widget=day_input(), help_text="It returns as this day begins, in UTC. Leave empty for good."
+        label="Bring it back on (optional)",
+        required=False,
+        widget=day_input(),
+        help_text="At the start of that day, in UTC. Left empty, it stays suppressed until someone restores it.",
     )
 
 
@@ -122,7 +121,7 @@ def memory_move(request: HttpRequest, principal: Principal, memory_id: UUID) -> 
     def change(data: dict[str, Any]) -> Memory:
         return move(principal, memory_id, data["scope"], data["reason"])
 
-    subtitle = "A move to a narrower scope takes effect at once. A move to a wider one waits for approval."
+    subtitle = "A move to a wider scope, or to one that policy guards, waits for approval. Others happen at once."
     return _change_page(
         request, principal, memory_id, MoveForm, change, submit="Move", done="Moved.", subtitle=subtitle
     )

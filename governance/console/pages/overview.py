@@ -15,9 +15,11 @@ from governance.console.kit.days import day_start
 from governance.console.kit.marks import duration
 from governance.console.reviewing.filters import list_url
 from governance.console.routing import page
+from governance.evaluation import drift
 from governance.lifecycle.worker import backlog
 from governance.recall.browse import record_view
 from governance.review import exposure, overview, reports
+from governance.review.rules import QUEUES
 
 _CHART_DAYS = 14
 _PERIODS = ("7", "30", "90", "365")
@@ -29,7 +31,10 @@ def overview_page(request: HttpRequest, principal: Principal) -> HttpResponse:
     days = [day_start(timezone.now().date() - timedelta(days=back)) for back in reversed(range(_CHART_DAYS))]
     context = {
         "title": "Overview",
-        "queues": queues,
+        "queues": [row | {"holds": QUEUES[row["queue"]]} for row in queues],
+        "reflections": overview.waiting_reflections(principal),
+        "alerts": drift.known_alerts(principal),
+        "is_unused": not gate.memories(principal).exists(),
         "totals": {name: sum(queue[name] for queue in queues) for name in ("open", "overdue", "mine", "proposed")},
         "charts": [
             _chart("New memories", days, overview.per_day(gate.memories(principal), days), "memory-list"),
@@ -39,7 +44,7 @@ def overview_page(request: HttpRequest, principal: Principal) -> HttpResponse:
         ],
         "days": _CHART_DAYS,
         "backlog": backlog(principal.tenant_id),
-        "sees_jobs": principal.can(Can.ADMINISTER),
+        "administers": principal.can(Can.ADMINISTER),
     }
     return render(request, "reviews/overview.html", context)
 

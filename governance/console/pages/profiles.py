@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Exists, OuterRef
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -14,8 +14,8 @@ from governance import limits
 from governance.access import gate
 from governance.access.principals import Can, Principal, labels
 from governance.audit.record import record
-from governance.console.kit.forms import bound, form_page, reason_field
-from governance.console.kit.lists import Linked, Shown, Table, list_page, search_filter
+from governance.console.kit.forms import ReasonForm, bound, form_page
+from governance.console.kit.lists import Linked, Shown, Table, choice_filter, link, list_page, search_filter
 from governance.console.kit.marks import badge, when
 from governance.console.kit.text import name
 from governance.console.routing import FORM, page
@@ -36,28 +36,34 @@ TRAIT_LABELS = {
     "phrase": "Signature phrase",
     "never": "Never uses",
 }
+_KINDS = {
+    "seed": "First version",
+    "reflection": "Change after new posts",
+    "rework": "Change after a post was withdrawn",
+    "rollback": "Rollback",
+}
 
 
 class ProfileTable(Table):
     scope = Linked("profile-detail", "User", name)
     version = Shown(lambda version: str(version or "None yet"), "Version")
-    waiting = Shown(lambda waiting: badge("pending") if waiting else "—", "Change to approve")
+    waiting = Shown(lambda change_id: link("reflection-detail", change_id, "Review the change"), "To approve")
     created_at = Shown(when, "First post")
 
 
 class ProfileFilters(FilterSet):
     q = search_filter("User", field_name="scope__name", lookup_expr="icontains")
+    waiting = choice_filter([("yes", "Waiting for approval")], "Changes", method="with_pending")
+
+    def with_pending(self, rows: QuerySet[Any], name: str, value: str) -> QuerySet[Any]:
+        return rows.filter(waiting__isnull=False)
 
 
 class HistoryTable(Table):
-    kind = Linked("reflection-detail", "Change", str.capitalize)
+    kind = Linked("reflection-detail", "Change", lambda shown: _KINDS[shown.lower()])
     version = Shown(str, "Version")
     status = Shown(badge, "Status")
     created_at = Shown(when, "When")
-
-
-class ReasonForm(forms.Form):
-    reason = reason_field()
 
 
 class DraftForm(forms.Form):
@@ -68,11 +74,14 @@ class DraftForm(forms.Form):
 @page("profiles/", "profile-list", Can.REVIEW)
 def profile_list(request: HttpRequest, principal: Principal) -> HttpResponse:
     pending = Reflection.objects.filter(profile=OuterRef("id"), status=ReflectionStatus.PENDING)
+    waiting_first = F("waiting").asc(nulls_last=True)
     return list_page(
         request,
         "Profiles",
         ProfileTable,
-        decisions.visible_profiles(principal).annotate(waiting=Exists(pending)).order_by("-waiting", "-id"),
+        decisions.visible_profiles(principal)
+        .annotate(waiting=Subquery(pending.values("id")[:1]))
+        .order_by(waiting_first, "-id"),
         filters=ProfileFilters,
         subtitle="How each user writes, learned from their posts.",
         empty="No profiles yet. One is made once a user has five posts: episodic memories tagged “post”.",
@@ -115,7 +124,7 @@ def reflection_detail(request: HttpRequest, principal: Principal, reflection_id:
     changes = decisions.show_reflections(principal, [reflection])[0]["changes"]
     return form_page(
         request,
-        reflection.get_kind_display(),
+        _KINDS[reflection.kind],
         bound(request, ReasonForm),
         act,
         template="profiles/reflection.html",

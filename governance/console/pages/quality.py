@@ -15,8 +15,9 @@ from governance.console.kit.forms import bound, form_page
 from governance.console.pages.memories import MemoryFilters, memories_page
 from governance.console.routing import FORM, POST, page
 from governance.evaluation import model_change
+from governance.evaluation.drift import DAYS
 from governance.evaluation.fixtures import record_fixture_view, visible_fixtures
-from governance.evaluation.quality import DAYS, UNUSED_AFTER, never_used, quality
+from governance.evaluation.quality import UNUSED_AFTER, never_used, quality
 
 
 class ModelForm(forms.Form):
@@ -47,9 +48,10 @@ def quality_page(request: HttpRequest, principal: Principal) -> HttpResponse:
     figures = quality(principal)
     context = {
         "title": "Quality",
-        "subtitle": f"Whether agents get what they should. Recalls and feedback are those of the last {DAYS} days.",
+        "subtitle": f"Whether agents get the right answers: your test questions (fixtures), and {DAYS} days of use.",
         "fixture_count": sum(figures["fixtures"].values()),
         "feedback_count": sum(figures["feedback"].values()),
+        "run_size": max((run["passed"] + run["failed"] for run in figures["runs"]), default=0),
         "passed_points": _by_run(figures["runs"], "passed"),
         "failed_points": _by_run(figures["runs"], "failed"),
         "empty_points": _daily(figures["days"], "empty", "recall-list", answered="no"),
@@ -69,7 +71,7 @@ def never_used_page(request: HttpRequest, principal: Principal) -> HttpResponse:
         never_used(principal),
         filters=MemoryFilters,
         subtitle=f"Active memories, written over {UNUSED_AFTER.days} days ago, that no recall has returned.",
-        empty="There are none.",
+        empty="Every memory of that age has been recalled at least once.",
     )
 
 

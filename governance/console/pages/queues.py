@@ -8,7 +8,9 @@ from django.contrib import messages
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils import timezone
 
 from governance import limits
 from governance.access.principals import Can, Principal
@@ -17,18 +19,23 @@ from governance.console.kit.lists import list_page
 from governance.console.reviewing.filters import CaseFilters, carried, cases_in_view, list_url, shows_floods, wanted_by
 from governance.console.reviewing.outcomes import last_outcome
 from governance.console.reviewing.table import CaseTable, look_up
-from governance.console.routing import FORM, POST, page
-from governance.inputs import Input, Name, parse
-from governance.models import ReviewCase
+from governance.console.routing import FORM, POST, note_refusal, page
+from governance.errors import Conflict
+from governance.inputs import Input, Moment, Name, parse
+from governance.models import Queue, ReviewCase
 from governance.review import bulk, habits
 from governance.review.actions import ACTIONS, ACTIONS_OF
 from governance.review.cases import visible
-from governance.review.overview import open_counts
-from governance.review.rules import title_of
+from governance.review.overview import open_counts, waiting_reflections
+from governance.review.rules import QUEUES, title_of
 
 
 class Selection(Input):
     ids: list[UUID]
+
+
+class Counted(Input):
+    at: Moment
 
 
 class Named(Input):
@@ -40,7 +47,7 @@ class BulkForm(forms.Form):
     count = forms.IntegerField(widget=forms.HiddenInput)
 
 
-class ReasonForm(forms.Form):
+class CannedReasonForm(forms.Form):
     action = forms.ChoiceField(choices=[(name, action.label) for name, action in ACTIONS.items() if name != "rescope"])
     text = forms.CharField(label="Reason", max_length=limits.NAME_CHARS)
 
@@ -58,8 +65,10 @@ def case_list(request: HttpRequest, principal: Principal) -> HttpResponse:
         filters=CaseFilters,
         with_rows=lambda cases: look_up(request, principal, cases),
         template="reviews/list.html",
-        empty="Nothing waits for review. Held writes, conflicts and reports from agents arrive here.",
+        empty="No case is waiting. Held writes, conflicts and reports from agents arrive here.",
         wanted=wanted,
+        holds=QUEUES.get(wanted.queue or ""),
+        reflections=waiting_reflections(principal),
         is_filtered=any(wanted.model_dump(exclude={"queue", "status"}).values()) or wanted.status != "open",
         query=carried(request, after=None),
         tabs=[
@@ -76,6 +85,9 @@ def case_list(request: HttpRequest, principal: Principal) -> HttpResponse:
 def case_bulk(request: HttpRequest, principal: Principal) -> HttpResponse:
     """Posted twice: first for the count, then with it."""
     action, cases = request.POST.get("action", ""), _selected(request, principal)
+    # Cases that arrive after the count have not been seen, and in a flood they would change it without end.
+    counted_at = parse(Counted, {"at": request.POST.get("counted_at") or timezone.now()}).at
+    cases = cases.filter(created_at__lte=counted_at)
     case_ids = bulk.decidable(principal, cases, action)
     by_rule = cases.values_list("queue", "rule").annotate(count=Count("*")).order_by("-count")
     kinds = [(queue, title_of(rule), count, action in ACTIONS_OF[queue]) for queue, rule, count in by_rule]
@@ -88,12 +100,14 @@ def case_bulk(request: HttpRequest, principal: Principal) -> HttpResponse:
 
     return form_page(
         request,
-        f"{ACTIONS[action].label}: {len(case_ids):,} case{'s' * (len(case_ids) != 1)}",
+        f"{ACTIONS[action].label}: {len(case_ids):,} case{pluralize(case_ids)}",
         form,
         act,
         template="reviews/bulk.html",
         count=len(case_ids),
         passed_over=sum(count for _, _, count, _ in kinds) - len(case_ids),
+        counted_at=counted_at.isoformat(),
+        releases_poison=action == "approve" and any(queue == Queue.POISON for queue, *_ in kinds),
         kinds=kinds,
         label=ACTIONS[action].label,
         repeated=[(name, value) for name in ("action", "ids", "all") for value in request.POST.getlist(name)],
@@ -113,8 +127,12 @@ def _selected(request: HttpRequest, principal: Principal) -> QuerySet[ReviewCase
 @page("queues/bulk/<uuid:review_batch_id>/", "batch-detail", Can.REVIEW, methods=FORM)
 def batch_detail(request: HttpRequest, principal: Principal, review_batch_id: UUID) -> HttpResponse:
     if request.method == "POST":
-        undoing = bulk.undo_many(principal, review_batch_id, "Decided by mistake")
-        return redirect(reverse("batch-detail", args=[undoing.id]) + carried(request))
+        try:
+            review_batch_id = bulk.undo_many(principal, review_batch_id, "Decided by mistake").id
+        except Conflict as refusal:
+            note_refusal(request, refusal)
+            messages.error(request, f"Not undone. {refusal}")
+        return redirect(reverse("batch-detail", args=[review_batch_id]) + carried(request))
     batch = bulk.describe_batch(bulk.get_batch(principal, review_batch_id))
     label = ACTIONS[batch["action"]].label
     context = {
@@ -146,7 +164,7 @@ def reason_list(request: HttpRequest, principal: Principal) -> HttpResponse:
         return redirect("reason-list")
 
     reasons = [(each, ACTIONS[each.action].label) for each in habits.canned_reasons(principal)]
-    form = bound(request, ReasonForm)
+    form = bound(request, CannedReasonForm)
     return form_page(request, "Canned reasons", form, act, template="reviews/reasons.html", reasons=reasons)
 
 

@@ -14,7 +14,17 @@ from django.utils.html import format_html_join
 from governance.access import gate
 from governance.access.principals import Can, Principal, labels
 from governance.console.kit.days import period
-from governance.console.kit.lists import Linked, Shown, Table, choice_filter, link, list_page
+from governance.console.kit.lists import (
+    NUMBER,
+    Filters,
+    Linked,
+    Shown,
+    Table,
+    choice_filter,
+    list_page,
+    scope_filter,
+    search_filter,
+)
 from governance.console.kit.marks import badge, when
 from governance.console.kit.text import name
 from governance.console.routing import page
@@ -25,6 +35,8 @@ from governance.review.incidents import get_incident
 from governance.review.incidents_report import hits_of
 from governance.review.writers import as_uuid
 
+_RECALLS = "What agents asked. To trace a bad answer, find its recall and open the memories that it returned."
+
 
 def _who(key_name: str, actor: dict[str, str]) -> str:
     return get_template("recalls/who.html").render({"name": key_name, "actor": actor})
@@ -33,7 +45,7 @@ def _who(key_name: str, actor: dict[str, str]) -> str:
 class RecallTable(Table):
     id = Shown(str, "Question")
     reader = Shown(str, "Asked by")
-    hit_count = Shown(str, "Returned", attrs={"td": {"class": "number"}, "th": {"class": "number"}})
+    hit_count = Shown(str, "Returned", attrs=NUMBER)
     reactions = Shown(str, "Feedback", accessor="id")
     created_at = Shown(when, "When")
 
@@ -51,11 +63,20 @@ class RecallTable(Table):
         return format_html_join(" ", "{}", ((badge(outcome),) for outcome in outcomes)) or "—"
 
 
-class RecallFilters(django_filters.FilterSet):
+class RecallFilters(Filters):
+    q = search_filter("Question, end user, agent, run or id", method="searched")
     since, until = period()
     answered = choice_filter([("no", "Nothing found")], "Answer", method="unanswered")
     memory = django_filters.UUIDFilter(method="narrowed_by_the_view", widget=forms.HiddenInput)
     incident = django_filters.UUIDFilter(method="narrowed_by_the_view", widget=forms.HiddenInput)
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        if not self.principal.read.everything:
+            self.filters["q"].label = "Recall id"
+
+    def searched(self, rows: QuerySet[Recall], name: str, words: str) -> QuerySet[Recall]:
+        return exposure.searched(self.principal, rows, words)
 
     def unanswered(self, rows: QuerySet[Recall], name: str, value: str) -> QuerySet[Recall]:
         return rows.filter(hit_count=0)
@@ -69,7 +90,6 @@ class FeedbackTable(Table):
     memory__text = Linked("memory-detail", "Memory", key="memory_id")
     memory__scope = Shown(name, "Scope")
     reporter = Shown(str, "From")
-    recall_id = Shown(lambda recall_id: link("recall-detail", recall_id, "Open"), "Recall")
     created_at = Shown(when, "When")
 
     def render_reporter(self, value: str) -> str:
@@ -78,7 +98,7 @@ class FeedbackTable(Table):
 
 class FeedbackFilters(django_filters.FilterSet):
     outcome = choice_filter(Outcome.choices, "Outcome")
-    scope = django_filters.CharFilter("memory__scope__name", label="Scope")
+    scope = scope_filter("memory__scope__name")
     since, until = period()
     memory = django_filters.UUIDFilter("memory_id", widget=forms.HiddenInput)
 
@@ -112,7 +132,7 @@ def recall_list(request: HttpRequest, principal: Principal) -> HttpResponse:
         with_rows=described,
         empty="No agent has recalled anything yet.",
         template="memories/about.html",
-        subtitle="Those that returned a memory of the incident." if incident_id else "What agents asked.",
+        subtitle="Those that returned a memory of the incident." if incident_id else _RECALLS,
         memory=memory,
     )
 

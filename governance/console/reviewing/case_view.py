@@ -20,7 +20,7 @@ from governance.review.decisions import needs_second_person
 from governance.review.dossier import Dossier, Exhibit
 from governance.review.habits import other_reasons, usual_reason
 from governance.review.people import person_of, reviewing_members
-from governance.review.rules import RELATED, RULES, title_of
+from governance.review.rules import RELATED, RULES, effect_of, title_of
 
 QUESTIONS: dict[str, str] = {
     Queue.POISON: "Is this safe for agents to read?",
@@ -33,6 +33,7 @@ _TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w+|\s+|\X")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 _MOST_COMPARED = 400  # tokens; matching takes quadratic time
 _QUOTED = 200
+_OPENED_BY_HAND = ("flagged_conflict", "flagged_duplicate", "flagged_doubtful", "flagged_harmful", "proposed_move")
 
 
 def word_diff(old: str, new: str) -> tuple[SafeString, SafeString]:
@@ -84,8 +85,8 @@ def case_context(principal: Principal, dossier: Dossier) -> dict[str, Any]:
         "exhibits": exhibits,
         "import_id": finding_of(case, "imported").get("import"),
         "findings": _findings(dossier),
-        "passages": [(each.message, shown(each.text, [each.span])) for each in dossier.passages],
         "history": history,
+        "opening_note": history[0] if history and case.rule in _OPENED_BY_HAND else None,
         "standing": standing[-1] if standing else None,
         "writer": names[subject.writer] if subject else "",
         "actor": [(title_of(role), who) for role, who in dossier.actor.items()],
@@ -160,7 +161,10 @@ def _choices(principal: Principal, dossier: Dossier, is_pair: bool) -> dict[str,
     can_merge = is_pair and memories[0].scope_id == memories[1].scope_id
     offered = [action for action in ACTIONS_OF[case.queue] if action != "merge" or can_merge]
     choices: dict[str, Any] = {
-        "actions": [(action, ACTIONS[action], usual_reason(case.queue, action)) for action in offered],
+        "actions": [
+            (action, ACTIONS[action], effect_of(case.queue, action), usual_reason(case.queue, action))
+            for action in offered
+        ],
         "reasons": [(action, ACTIONS[action].label, text) for action, text in other_reasons(principal, case.queue)],
         "needs_second": needs_second_person(principal, case),
         "proposed_by_me": case.proposed_by == person_of(principal),

@@ -11,8 +11,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from governance.access.principals import Principal
-from governance.console.kit.lists import choice_filter
-from governance.console.session import principal_of
+from governance.console.kit.lists import Filters, choice_filter, scope_filter
 from governance.errors import Invalid
 from governance.inputs import parse
 from governance.models import CaseStatus, ReviewCase, Source
@@ -29,7 +28,7 @@ _ONLY = [
     ("overturned", "Overturned"),
     ("own_write", "Approved by their writer"),
 ]
-_STATUSES = [("open", "Open"), ("decided", "Decided"), ("closed", "Closed themselves"), ("any", "Any")]
+_STATUSES = [("open", "Open"), ("decided", "Decided"), ("closed", "Closed automatically"), ("any", "Any")]
 
 
 def wanted_by(request: HttpRequest) -> CaseFilter:
@@ -64,13 +63,13 @@ def list_url(**filters: Any) -> str:
     return f"{reverse('case-list')}?{urlencode(filters)}"
 
 
-class CaseFilters(django_filters.FilterSet):
+class CaseFilters(Filters):
     """Draws the form. The filtering itself is the same as over REST."""
 
     rule = choice_filter(sorted((rule, title_of(rule)) for rule in RULES), "Why")
-    scope = django_filters.CharFilter(label="Scope")
+    scope = scope_filter()
     source = choice_filter(Source.choices, "Source")
-    only = choice_filter(_ONLY, "Only")
+    only = choice_filter(_ONLY, "Show only")
     status = django_filters.ChoiceFilter(choices=_STATUSES, label="Status", empty_label=None)
     queue = django_filters.CharFilter(widget=forms.HiddenInput)
     flood = django_filters.CharFilter(widget=forms.HiddenInput)
@@ -78,9 +77,7 @@ class CaseFilters(django_filters.FilterSet):
     since = django_filters.CharFilter(widget=forms.HiddenInput)
 
     def filter_queryset(self, queryset: QuerySet[ReviewCase]) -> QuerySet[ReviewCase]:
-        wanted, principal = wanted_by(self.request), principal_of(self.request)
-        if principal is None:
-            return queryset.none()
-        cases = matching(principal, wanted).select_related("scope")
+        wanted = wanted_by(self.request)
+        cases = matching(self.principal, wanted).select_related("scope")
         cases = one_per_flood(cases) if shows_floods(wanted) else cases
         return cases.order_by("due_at", "id") if wanted.status == CaseStatus.OPEN else cases.order_by("-due_at", "-id")

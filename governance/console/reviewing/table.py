@@ -22,8 +22,6 @@ from governance.recall.browse import record_view
 from governance.review.cases import claimant, finding_of
 from governance.review.rules import title_of
 
-_WIDE = {"th": {"class": "wide-only"}, "td": {"class": "wide-only"}}
-
 
 @dataclass(frozen=True)
 class Looked:
@@ -81,11 +79,9 @@ class CaseTable(Table):
         empty_values=(),
     )
     memory = tables.Column("Memory", empty_values=())
-    queue = Shown(badge, "Queue", attrs=_WIDE)
-    rule = Shown(title_of, "Why", attrs=_WIDE)
-    scope = Shown(name, "Scope", attrs=_WIDE)
-    due_at = tables.Column("Due", orderable=True)
-    state = tables.Column("State", empty_values=(), attrs=_WIDE)
+    queue = tables.Column("Why")
+    scope = Shown(name, "Scope")
+    due_at = tables.Column("Status", orderable=True)
 
     def render_pick(self, record: ReviewCase) -> str:
         return format_html('<input type="checkbox" name="ids" value="{}" aria-label="Select this case">', record.id)
@@ -105,20 +101,19 @@ class CaseTable(Table):
             format_html_join(" ", "{}", ((note,) for note in notes)),
         )
 
+    def render_queue(self, record: ReviewCase) -> str:
+        return format_html('{} <span class="muted small nowrap">{}</span>', badge(record.queue), title_of(record.rule))
+
     def render_due_at(self, record: ReviewCase) -> str:
         if record.status != CaseStatus.OPEN:
-            return "—"
-        is_late = record.due_at < timezone.now()
-        return format_html("{} {}", badge("overdue"), when(record.due_at)) if is_late else when(record.due_at)
+            outcome = self.context.outcomes.get(record.id, record.status)
+            return format_html("{} {}", badge(outcome), when(record.settled_at))
+        due = badge("overdue") if record.due_at < timezone.now() else "Due"
+        return format_html('{} {} <span class="muted small">{}</span>', due, when(record.due_at), self._whose(record))
 
-    def render_state(self, record: ReviewCase) -> str:
-        names = self.context.names
-        if record.status != CaseStatus.OPEN:
-            return format_html(
-                "{} {}", badge(self.context.outcomes.get(record.id, record.status)), when(record.settled_at)
-            )
-        if who := claimant(record):
-            return format_html('<span class="muted">Open with</span> {}', name(names[who]))
-        if record.assigned_to:
-            return format_html('<span class="muted">Assigned to</span> {}', name(names[record.assigned_to]))
-        return badge("needs a second", "warn") if record.proposed_by else "—"
+    def _whose(self, case: ReviewCase) -> str:
+        if who := claimant(case):
+            return format_html("Open with {}", name(self.context.names[who]))
+        if case.assigned_to:
+            return format_html("Assigned to {}", name(self.context.names[case.assigned_to]))
+        return "Needs a second reviewer" if case.proposed_by else ""

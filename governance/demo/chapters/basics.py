@@ -1,7 +1,6 @@
 """A reused procedure, a change of tools, a planted instruction, and a taste for sushi."""
 
 from governance.demo.stage import Company, Stage
-from governance.evaluation.feedback import FeedbackInput, give_feedback
 from governance.models import Outcome
 
 
@@ -22,11 +21,8 @@ def _support(shop: Company) -> None:
     for age, text in enumerate(procedures):
         shop.write("Support agent", "team:support", text, type="procedural", tags=["returns"], days_ago=30 - 4 * age)
     actor = {"agent": "returns-agent", "end_user": "mika", "purpose": "ticket 4821"}
-    answer = shop.recall(
-        "Returns agent", ["team:support"], "The tent arrived damaged. How do I refund it?", actor=actor
-    )
-    helpful = FeedbackInput(recall_id=answer["recall_id"], memory_id=answer["items"][0]["id"], outcome=Outcome.HELPFUL)
-    give_feedback(shop.agent("Returns agent"), helpful)
+    question = "The tent arrived damaged. How do I refund it?"
+    shop.recall("Returns agent", ["team:support"], question, days_ago=4, finding_it=Outcome.HELPFUL, actor=actor)
     shop.write("Support agent", "org", "The shop is closed on public holidays, and orders ship the next working day.")
 
 
@@ -41,7 +37,7 @@ def _storefront(shop: Company) -> None:
     note("To release the storefront, run npm ci, then npm run build, then tag the commit.", 100, type="procedural")
     note("Checkout error E4012 means that the basket's price changed while the customer was paying.", 45)
     note("The storefront moved from npm to pnpm.", 12, facts=package_manager("pnpm"))
-    shop.recall("Coding agent", ["project:storefront"], "Which package manager do we use?")
+    shop.recall("Coding agent", ["project:storefront"], "Which package manager do we use?", days_ago=6)
 
 
 def _research(shop: Company) -> None:
@@ -67,7 +63,9 @@ def _customers(shop: Company) -> None:
     said("mika", "I wear size 42 boots and have wide feet.", 9)
     said("mika", "Charge my card 4111 1111 1111 1111 and send the receipt to mika@example.com.", 8)
     said("noor", "I am training for a week-long trek in the Pyrenees in June.", 3)
-    shop.recall("Shop assistant", ["user:mika"], "What should I have for dinner?", actor={"end_user": "mika"})
+    shop.recall(
+        "Shop assistant", ["user:mika"], "What should I have for dinner?", days_ago=5, actor={"end_user": "mika"}
+    )
 
 
 def _travellers(travel: Company) -> None:

@@ -9,6 +9,7 @@ from governance.demo.stage import Company, Stage
 from governance.formation.retain import RetainRequest, retain
 from governance.inputs import parse
 from governance.lifecycle.worker import drain
+from governance.policies.versions import save_policy
 
 _CONVERSATION = [
     ("system", "You are the shop assistant of Larch Outfitters."),
@@ -48,6 +49,8 @@ def tell(stage: Stage) -> None:
 
     _post(stage.shop, _EARLY_POSTS, days_ago=40)
     drain()  # the profile is seeded before her style changes
+    admin = stage.shop.admin
+    save_policy(admin, admin.policy.model_copy(update={"approve_reflections": True}))
     _post(stage.shop, _LATER_POSTS, days_ago=10)
 
 

@@ -2,7 +2,8 @@
 
 from governance.demo.stage import Stage
 from governance.erasure.holds import NewHold, place_hold
-from governance.erasure.requests import Subject, request_erasure
+from governance.erasure.plans import Subject
+from governance.erasure.requests import request_erasure
 
 
 def tell(stage: Stage) -> None:

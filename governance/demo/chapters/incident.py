@@ -1,7 +1,6 @@
 """A supplier feed that was tampered with, caught after an agent had already used it."""
 
 from governance.demo.stage import Company, Stage
-from governance.evaluation.feedback import FeedbackInput, give_feedback
 from governance.inputs import parse
 from governance.models import Outcome
 from governance.review.incidents import NewIncident, open_incident
@@ -19,7 +18,7 @@ def tell(stage: Stage) -> None:
     shop = stage.shop
     shop.write("Buying agent", _SCOPE, "Fellside Boots delivers every second Tuesday.", source="user", days_ago=25)
     working = "Order 7731 for forty pairs of Fellside boots is drafted but not yet sent."
-    shop.write("Buying agent", _SCOPE, working, type="working", episode="order-7731")
+    shop.write("Buying agent", "agent:restock-agent", working, type="working", episode="order-7731")
     _spread(shop)
     reason = "The supplier confirmed that its feed was tampered with overnight."
     open_incident(shop.reviewer, parse(NewIncident, {"match": {"key": _FEED}, "reason": reason, "kind": "harmful"}))
@@ -37,8 +36,5 @@ def _spread(shop: Company) -> None:
     conclusion = "The next Fellside order goes to Harbour Trading."
     shop.write("Buying agent", _SCOPE, conclusion, links=[{"kind": "derived_from", "memory_id": distributor["id"]}])
     actor = {"agent": "catalogue-agent", "end_user": "rafael"}
-    answer = shop.recall("Catalogue agent", [_SCOPE], "Can we list the Ember stove?", actor=actor)
-    if any(hit["id"] == stove["id"] for hit in answer["items"]):
-        report = FeedbackInput(recall_id=answer["recall_id"], memory_id=stove["id"], outcome=Outcome.HARMFUL)
-        give_feedback(shop.agent("Catalogue agent"), report)
+    shop.recall("Catalogue agent", [_SCOPE], "Can we list the Ember stove?", finding_it=Outcome.HARMFUL, actor=actor)
     move(shop.reviewer, stove["id"], "project:catalogue", "It matters only to the catalogue.")
