@@ -8,8 +8,9 @@ from governance.formation import admission
 from governance.formation.drafts import Draft
 from governance.formation.extract import Extracted, Message
 from governance.formation.extract.passages import passages
-from governance.inference.embedder import Encoded, default_encoder
-from governance.models import Source, Status
+from governance.formation.lessons import lessons_of
+from governance.inference.embedder import default_encoder
+from governance.models import Memory, Source, Status
 
 
 def hold_if_surroundings_are_suspect(
@@ -21,17 +22,17 @@ def hold_if_surroundings_are_suspect(
         return "\n".join(part.text for part, reason in parts if reason is None and part.source == source)
 
     @cache
-    def encoded(text: str) -> Encoded:
-        return default_encoder().encode(text)
+    def is_suspect(source: str, text: str) -> bool:
+        whole = Memory(source=source, text=text)
+        return bool(admission.poison_in(principal, principal.policy, whole, default_encoder().encode(text), {}))
 
+    approved = lessons_of(principal.tenant).approved_hashes
     for memory, draft in zip(memories, drafts, strict=True):
         if memory.source == Source.USER:
             continue  # they could have stated it alone, and one false alarm would hold all that they wrote
-        for position in sorted({span.position for span in memory.spans}):
-            whole = written_by(memory.source, position)
-            if draft.memory.status == Status.QUARANTINED or whole in memory.text:
-                continue
-            status, _ = admission.judge(principal, draft.memory, draft.scope, encoded(whole), {})
-            if status == Status.QUARANTINED:
-                draft.memory.status = status
-                draft.findings.insert(0, {"rule": "suspect_message"})
+        if draft.memory.status == Status.QUARANTINED or draft.memory.content_hash in approved:
+            continue
+        around = (written_by(memory.source, span.position) for span in memory.spans)
+        if any(is_suspect(draft.memory.source, text) for text in around if text not in memory.text):
+            draft.memory.status = Status.QUARANTINED
+            draft.findings.insert(0, {"rule": "suspect_message"})

@@ -75,7 +75,7 @@ def read(text: str) -> Statement:
     opening = tokens(sentences[0]) if sentences else []
     verb = _first_verb(opening)
     subject = tuple(words(" ".join(opening[:verb])))
-    names = frozenset(words(" ".join(entities(asserted))))
+    names = frozenset(words(" ".join(entities(asserted, with_ordinary_subjects=True))))
     numbers = {number.replace(",", "") for number in _NUMBER.findall(asserted)}
     return Statement(
         sentences=sentences,
