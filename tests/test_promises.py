@@ -1,171 +1,253 @@
-"""Random runs of writes, decisions, merges, incidents, erasures and time, with the promises checked after each step."""
+"""Random runs of all that agents, reviewers, admins and time can do, with the promises checked after each step.
 
+For a longer search: PROMISES_RUNS=100 PROMISES_SEED=1 pytest tests/test_promises.py
+"""
+
+import os
 from datetime import timedelta
-from uuid import UUID
 
 import pytest
+import time_machine
 from django.db import transaction
-from django.db.models import F
-from hypothesis import HealthCheck, settings
+from django.utils import timezone
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
-from governance.access.scopes import lock_scopes
 from governance.audit.verify_live import verify_tenant
-from governance.errors import Refusal
-from governance.evolution.merging import merge
-from governance.lifecycle import states
-from governance.models import HELD, AuditEvent, Memory, ReviewCase, Scope, Transition
-from tests.cast import CARD, Cast, ok
+from governance.lifecycle.worker import drain
+from governance.models import Job
+from governance.review.actions import ACTIONS_OF
+from tests.cast import CARD, ok
+from tests.promises import GRACE, HELD, ONCE_TRUE, SCOPES, Model
 from tests.stored import tables_with
 
-SCOPES = ["user:ana", "org"]
 TEXTS = [
     "The harbour opens at six",
-    "The harbour is in Leith",
+    "The harbour opens at six.",
+    "The harbour opens at nine",
     f"The harbour fee goes on card {CARD}",
-    "Harbour\u202eab",
+    "Harbour\u202eab",  # the screen holds it
 ]
+REASON = {"reason": f"Checked the harbour with the holder of {CARD}"}
+REVERSIBLE = {"suppressed", "rejected", "forgotten"}
+
+choices = st.integers(0, 63)
+scopes = st.sampled_from([SCOPES[0], SCOPES[0], *SCOPES])
+sources = st.sampled_from(["user", "assistant", "web"])
+writes = st.fixed_dictionaries(
+    {
+        "text": st.sampled_from(TEXTS),
+        "source": sources,
+        "type": st.sampled_from(["semantic", "semantic", "working"]),
+        "day": st.none() | st.integers(1, 4),
+    }
+)
+
+
+def pick(options, choice):
+    return options[choice % len(options)] if options else None
+
+
+def body(write, scope):
+    """With a day, it also states a fact that has one value at a time."""
+    fields = {name: value for name, value in write.items() if name != "day"} | {"scope": scope}
+    fact = {"subject": "harbour", "predicate": "news", "object": write["text"][:24], "single_valued": True}
+    return fields | ({"facts": [fact], "observed_at": f"2026-01-0{write['day']}T00:00:00Z"} if write["day"] else {})
 
 
 class Promises(RuleBasedStateMachine):
-    """The model is each memory's text and tenant as first stored, and which have been erased."""
-
-    memories = Bundle("memories")
-    incidents = Bundle("incidents")
+    """Steps act on `self.ours`. The tenants change places now and then."""
 
     def __init__(self):
         super().__init__()
-        self.savepoint = transaction.savepoint()
-        self.casts = [Cast("one"), Cast("two")]
-        self.first_stored, self.erased = {}, set()
+        self.savepoint, self.travel = transaction.savepoint(), time_machine.travel(timezone.now())
+        self.clock = self.travel.start()
+        self.ours, self.theirs = Model("one"), Model("two")
 
     def teardown(self):
-        for cast in self.casts:
-            verify_tenant(cast.tenant.id)
-        transaction.savepoint_rollback(self.savepoint)
-
-    def call(self, caller, method, path, body=None):
-        response = caller.request(method, path, body)
-        assert response.status_code < 500
-        return response.json() if response.status_code < 300 else None
-
-    @rule(
-        target=memories,
-        tenant=st.sampled_from([0, 0, 0, 1]),
-        scope=st.sampled_from([SCOPES[0], *SCOPES]),
-        text=st.sampled_from(TEXTS),
-        source=st.sampled_from(["user", "web"]),
-        kind=st.sampled_from(["semantic", "working"]),
-        day=st.none() | st.integers(1, 3),
-    )
-    def write(self, tenant, scope, text, source, kind, day):
-        fact = {"subject": "harbour", "predicate": "state", "object": text[:20], "single_valued": True}
-        dated = {"facts": [fact], "observed_at": f"2026-01-0{day}T00:00:00Z"} if day else {}
-        cast = self.casts[tenant]
-        return cast, cast.agent.write(text, scope, source=source, type=kind, **dated)
-
-    @rule(memory=memories, text=st.sampled_from(TEXTS), source=st.sampled_from(["user", "web"]))
-    def edit(self, memory, text, source):
-        cast, old = memory
-        self.call(
-            cast.agent,
-            "POST",
-            "/memories",
-            {"text": text, "scope": old["scope"], "source": source, "replaces": old["id"]},
-        )
-
-    @rule(memory=memories, action=st.sampled_from(["suppress", "restore", "forget"]))
-    def act(self, memory, action):
-        cast, target = memory
-        self.call(cast.reviewer, "POST", f"/memories/{target['id']}/{action}", {"reason": "stale"})
-
-    @rule(choice=st.integers(0, 20), undo=st.booleans())
-    def decide(self, choice, undo):
-        reviewer = self.casts[0].reviewer
-        if cases := ok(reviewer.get("/reviews", status="open"))["items"]:
-            case = cases[choice % len(cases)]
-            actions = {"conflict": ["keep_newer", "keep_older", "keep_both", "merge"], "feedback": ["suppress", "keep"]}
-            offered = actions.get(case["queue"], ["approve", "reject"])
-            body = {"action": offered[choice % len(offered)], "reason": "checked"}
-            before = self.statuses()
-            if self.call(reviewer, "POST", f"/reviews/{case['id']}/decision", body) and undo:
-                ok(reviewer.post(f"/reviews/{case['id']}/undo", {"reason": "mistake"}))
-                assert {key: status for key, status in self.statuses().items() if key in before} == before
-
-    @rule(first=memories, second=memories)
-    def merge_two(self, first, second):
-        parents = Memory.objects.filter(
-            tenant=first[0].tenant, id__in=[first[1]["id"], second[1]["id"]], status="active"
-        )
         try:
-            merge(first[0].operator, list(parents), states.Why("merge"))
-        except Refusal as refusal:
-            assert refusal.status < 500
+            assert tables_with(CARD) == []
+            for model in (self.ours, self.theirs):
+                verify_tenant(model.cast.tenant.id)
+        finally:
+            self.travel.stop()
+            transaction.savepoint_rollback(self.savepoint)
 
-    @rule(target=incidents, source=st.sampled_from(["user", "web"]))
-    def open_incident(self, source):
-        body = {"match": {"source": source}, "reason": "stale"}
-        opened = self.call(self.casts[0].reviewer, "POST", "/incidents", body)
-        assert not Memory.objects.filter(tenant=self.casts[0].tenant, source=source, status="active").exists()
-        return opened
+    def call(self, role, path, sent=REASON, method="POST"):
+        """The answer, or None for a refusal, which must have changed nothing."""
+        before, response = self.ours.statuses(), getattr(self.ours.cast, role).request(method, path, sent)
+        self.ours.look()
+        if response.status_code < 300:
+            return response.json()
+        assert response.status_code in (403, 404, 409, 422), response.content
+        assert self.ours.statuses() == before
+        return None
 
-    @rule(incident=incidents)
-    def undo_incident(self, incident):
-        if incident and incident["id"]:
-            self.call(self.casts[0].reviewer, "POST", f"/incidents/{incident['id']}/undo", {"reason": "mistake"})
+    def memory(self, choice, *statuses):
+        return pick(self.ours.having(*statuses) if statuses else list(self.ours.memories.values()), choice)
 
-    @rule(memory=memories)
-    def erase(self, memory):
-        cast, target = memory
-        ok(cast.admin.delete(f"/memories/{target['id']}"))
-        self.erased.add(UUID(target["id"]))
-
-    @rule()
-    def let_two_days_pass(self):
-        lock_scopes(Scope.objects.all())
-        for memory in Memory.objects.filter(type="working").exclude(expires_at=None).select_related("scope"):
-            end = max(memory.valid_from, memory.expires_at - timedelta(days=2))
-            Memory.objects.filter(id=memory.id).update(expires_at=end, valid_to=end, revision=memory.scope.revision)
-        for cast in self.casts:
-            states.expire(cast.operator, Memory.objects.filter(tenant=cast.tenant))
-
-    def statuses(self):
-        return dict(Memory.objects.values_list("id", "status"))
-
-    @invariant()
-    def recall_returns_exactly_what_is_active(self):
-        for cast in self.casts:
-            active = Memory.objects.filter(tenant=cast.tenant, status="active").values_list("id", flat=True)
-            assert {UUID(hit["id"]) for hit in cast.agent.recall("harbour", SCOPES, k=200)["items"]} == set(active)
-
-    @invariant()
-    def text_never_changes_but_by_erasure(self):
-        for memory in Memory.objects.all():
-            if memory.status == "erased":
-                self.erased.add(memory.id)
-            stored = self.first_stored.setdefault(memory.id, (memory.tenant_id, memory.text))
-            assert (memory.tenant_id, memory.text) == ((stored[0], "") if memory.id in self.erased else stored)
-
-    @invariant()
-    def every_held_memory_has_an_open_case(self):
-        held = Memory.objects.filter(status__in=HELD)
-        assert not held.exclude(cases__in=ReviewCase.objects.filter(status="open")).exists()
-        assert not Memory.objects.exclude(live_identity=None).exclude(live_identity=F("identity")).exists()
-
-    @invariant()
-    def every_change_is_on_record(self):
-        events = list(AuditEvent.objects.filter(action__startswith="memory.").values_list("action", "target", "data"))
-        assert {target for action, target, _ in events if action == "memory.written"} == set(map(str, self.statuses()))
-        steps = Transition.objects.exclude(code="created").values_list("id", flat=True)
-        assert {data["transition"] for _, _, data in events if "transition" in data} == set(map(str, steps))
+    @initialize(first=st.lists(st.tuples(writes, scopes), min_size=6, max_size=6))
+    def give_both_tenants_the_same(self, first):
+        for model in (self.ours, self.theirs):
+            ok(model.cast.agent.post("/memories/batch", {"items": [body(*each) for each in first]}))
+            model.look()
 
     @rule()
-    def no_raw_value_is_stored(self):
-        assert tables_with(CARD) == []
+    def change_places(self):
+        self.ours, self.theirs = self.theirs, self.ours
+
+    @rule(write=writes, scope=scopes)
+    def write(self, write, scope):
+        known = set(self.ours.known)
+        written = self.call("agent", "/memories", body(write, scope))
+        assert written["status"] == self.ours.known[written["id"]].status
+        assert written["id"] in known or scope != "org" or written["status"] in HELD
+
+    @precondition(lambda self: self.ours.having("active"))
+    @rule(choice=choices, write=writes)
+    def edit(self, choice, write):
+        old = self.memory(choice, "active")
+        new = self.call("agent", "/memories", body(write, old["scope"]) | {"replaces": old["id"]})
+        assert new["status"] in ONCE_TRUE or self.ours.known[old["id"]].status == "active"
+
+    @rule(choice=choices, kind=st.sampled_from(["stale", "harmful"]))
+    def suppress(self, choice, kind):
+        memory = self.memory(choice)
+        answer = self.call("reviewer", f"/memories/{memory['id']}/suppress", REASON | {"kind": kind})
+        assert (answer and answer["status"]) == ("suppressed" if memory["status"] in ONCE_TRUE | HELD else None)
+
+    @rule(choice=choices)
+    def forget(self, choice):
+        memory = self.memory(choice)
+        answer = self.call("agent", f"/memories/{memory['id']}/forget", None)
+        assert (answer and answer["status"]) == ("forgotten" if memory["status"] in ("active", "forgotten") else None)
+
+    @precondition(lambda self: self.ours.having(*REVERSIBLE))
+    @rule(choice=choices)
+    def restore(self, choice):
+        memory = self.memory(choice, *REVERSIBLE)
+        earlier = self.ours.known[memory["id"]].earlier_status
+        status = self.call("reviewer", f"/memories/{memory['id']}/restore")["status"]
+        assert status in (ONCE_TRUE | {"replaced"} if earlier in ONCE_TRUE else {earlier})
+
+    @rule(choice=choices, outcome=st.sampled_from(["helpful", "stale", "harmful"]))
+    def give_feedback(self, choice, outcome):
+        recall = self.ours.cast.agent.recall("harbour", SCOPES)
+        if hit := pick(recall["items"], choice):
+            report = {"recall_id": recall["recall_id"], "memory_id": hit["id"], "outcome": outcome}
+            assert self.call("agent", "/feedback", report)
+
+    @precondition(lambda self: len(self.ours.having("active")) > 1)
+    @rule(first=choices, second=choices, kind=st.sampled_from(["conflict", "duplicate"]), action=choices)
+    def flag_and_decide(self, first, second, kind, action):
+        active = self.ours.having("active")
+        pair = [active.pop(choice % len(active))["id"] for choice in (first, second)]
+        if case := self.call("reviewer", "/reviews", REASON | {"kind": kind, "memory_ids": pair}):
+            self._decide(case, action, undo=False)
+
+    @rule(choice=choices, action=choices, undo=st.booleans())
+    def decide(self, choice, action, undo):
+        if case := pick(ok(self.ours.cast.reviewer.get("/reviews", status="open"))["items"], choice):
+            self._decide(case, action, undo)
+
+    def _decide(self, case, choice, undo):
+        before, action = self.ours.statuses(), pick(ACTIONS_OF[case["queue"]], choice)
+        options = {"scope": "user:bo"} if action == "rescope" else {}
+        if self.call("reviewer", f"/reviews/{case['id']}/decision", REASON | {"action": action, **options}):
+            assert all(before[key] == "erased" for key, now in self.ours.statuses().items() if now == "erased")
+            self.ours.decided.append(case["id"])
+            if undo:
+                assert self.call("reviewer", f"/reviews/{case['id']}/undo")
+                self._is_as_it_was(before)
+
+    def _is_as_it_was(self, before):
+        """What the step made stays, out of use. A memory whose time had run out may have been marked since."""
+        for key, status in self.ours.statuses().items():
+            assert status == before.get(key, "replaced") or (before.get(key), status) == ("active", "expired")
+
+    @precondition(lambda self: self.ours.decided)
+    @rule(choice=choices)
+    def undo_an_earlier_decision(self, choice):
+        case_id = pick(self.ours.decided, choice)
+        self.call("reviewer", f"/reviews/{case_id}/undo")
+
+    @rule(source=sources, undo=st.booleans())
+    def open_incident(self, source, undo):
+        before = self.ours.statuses()
+        matching = {each["id"] for each in self.ours.having(*ONCE_TRUE, *HELD) if each["source"] == source}
+        incident = self.call("reviewer", "/incidents", REASON | {"match": {"source": source}})
+        assert matching <= set(incident["memory_ids"])
+        assert {self.ours.known[key].status for key in incident["memory_ids"]} <= {"suppressed"}
+        self.ours.incidents.append(incident["id"])
+        if undo:
+            assert self.call("reviewer", f"/incidents/{incident['id']}/undo")
+            self._is_as_it_was(before)
+
+    @precondition(lambda self: self.ours.incidents)
+    @rule(choice=choices)
+    def undo_an_earlier_incident(self, choice):
+        incident_id = pick(self.ours.incidents, choice)
+        self.call("reviewer", f"/incidents/{incident_id}/undo")
+
+    @rule(scope=scopes)
+    def place_or_release_a_hold(self, scope):
+        if scope in self.ours.holds:
+            assert self.call("admin", f"/holds/{self.ours.holds.pop(scope)}", None, "DELETE")
+        else:
+            self.ours.holds[scope] = self.call("admin", "/holds", REASON | {"scope": scope})["id"]
+
+    @rule(choice=choices)
+    def erase(self, choice):
+        memory = self.memory(choice)
+        path = f"/memories/{memory['id']}"
+        assert self.theirs.cast.admin.delete(path).status_code == 404
+        assert self.ours.cast.agent.delete(path).status_code == 403
+        if self.call("admin", path, None, "DELETE"):
+            versions = [each for each in self.ours.memories.values() if each["lineage"] == memory["lineage"]]
+            assert {each["status"] for each in versions} == {"erased"}
+        else:
+            assert self.ours.holds
+
+    @precondition(lambda self: len(self.ours.known) > 6)  # or runs would have little left to work on
+    @rule(scope=st.sampled_from(SCOPES))
+    def erase_a_scope(self, scope):
+        if self.call("admin", "/erasures", REASON | {"scope": scope}):
+            assert {each.status for each in self.ours.known.values() if each.scope == scope} <= {"erased"}
+        else:
+            assert self.ours.holds
+
+    @rule(days=st.sampled_from([0, 2, 8, 31]), with_worker=st.sampled_from([True, True, False]))
+    def let_time_pass(self, days, with_worker):
+        self.clock.shift(timedelta(days=days))
+        if not with_worker:
+            return
+        drain()
+        assert list(Job.objects.exclude(state="done").values_list("kind", "error")) == []
+        for model in (self.ours, self.theirs):
+            ages = {key: timezone.now() - known.since for key, known in model.known.items()}
+            model.check_unattended_work(ages, model.look())
+            for memory in model.having("forgotten") if days > GRACE["forgotten"].days else ():
+                assert memory["scope"] in model.holds
+
+    @invariant()
+    def the_promises_hold(self):
+        assert self.theirs.look() == self.ours.look() == {}
+        self.ours.check_recall()
+        self.ours.check_cases()
+        self.ours.check_record()
 
 
 @pytest.mark.django_db
 def test_the_promises_hold_after_every_step():
-    quick = settings(max_examples=8, stateful_step_count=25, suppress_health_check=list(HealthCheck))
-    run_state_machine_as_test(Promises, settings=quick)
+    runs = int(os.environ.get("PROMISES_RUNS", "4"))
+    unshrunk = {"phases": [Phase.generate], "suppress_health_check": list(HealthCheck)}
+    machine = seed(int(os.environ.get("PROMISES_SEED", "0")))(Promises)
+    run_state_machine_as_test(machine, settings=settings(max_examples=runs, stateful_step_count=30, **unshrunk))
