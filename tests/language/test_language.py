@@ -30,6 +30,8 @@ def test_forms_of_a_word_meet(written, asked):
 
 def test_identifiers_and_placeholders_stay_whole():
     assert words("It is INV-0042, at [PHONE_3fa9].") == ["inv-0042", "inv", "0042", "[phone_3fa9]"]
+    assert words("[W2_FORM_07c1]") == ["[w2_form_07c1]"]
+    assert entities("see [W2_FORM_07c1]") == []
 
 
 def test_entities_are_names_and_identifiers_but_not_sentence_openers():
@@ -38,6 +40,24 @@ def test_entities_are_names_and_identifiers_but_not_sentence_openers():
     assert not {"Hey", "Yesterday", "Lovely", "EMAIL_0a1b"} & set(entities(text))
     assert len(entities(" ".join(f"id{number}" for number in range(500)))) == MAX_ENTITIES
     assert normalise_name("The  Café Müller’s") == normalise_name("cafe muller")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Rent is due on the first. Painting helps me relax.", []),
+        ("NEVER force a push. Keep tests short.", []),
+        ("Ask Maria about it. Bye Tom!", ["Maria", "Tom"]),
+        ("Grace is a nurse. Tamsin works at Orbel.", ["Grace", "Tamsin", "Orbel"]),
+        ("New York, at last. Open Library has it.", ["New York", "Open Library"]),
+    ],
+)
+def test_an_ordinary_word_is_no_name_for_opening_a_sentence(text, expected):
+    assert entities(text) == expected
+
+
+def test_ordinary_subjects_can_be_asked_for():
+    assert entities("Lunch is at noon in Porto.", with_ordinary_subjects=True) == ["Lunch", "Porto"]
 
 
 @pytest.mark.parametrize(
