@@ -12,6 +12,7 @@ UNITS = [
     *("-----BEGIN " + "PRIVATE KEY-----", "415-555-2671 ", "+44 20 7946 0958 ", "a@b.co "),
     *("password Abc123! ", "password, a1b2c3, ", "key a1a1a1a1a1a1a1a1a1a1a1 ", "on 2025550143 ", "moved to 1 Aa "),
     *("Flat 1, Aa, ", "a login -p ", "htpasswd -b ", "password=a b ", "pin 123 456, ", "a_live_", "1 Aa, Aa "),
+    *("pass,pin\n", "phone,card\n123,456\n", "Aa1!bcde ", "door code 1234 ", 'auth("a", '),
     *("mysql ", "login ", "\\n", "\""),
 ]  # fmt: skip
 

@@ -102,6 +102,14 @@ REMOVED = {
         "User Id=sa;Password=‹Blue Horse 9›;Encrypt=true",
         "sqlplus scott/‹Tiger_2291›@orclpdb",
         "Here's my 2FA code: ‹220 871›",
+        "my old password was ‹ilovejake› lol",
+        "I use ‹Tulip$2019› for everything",
+        "my password's ‹letmein› on every site",
+        "The router is admin / ‹Netg3ar77›",
+        "name,password,role\namelia,‹sunflower›,editor\ntom,‹red kite›,admin",
+        "| host | password |\n|---|---|\n| nexus | ‹artifacts› |\n| mail | none |",
+        'requests.get(url, auth=("admin", "‹changeit›"))',
+        "The combination to the filing cabinet is ‹3391›.",
         "NAME=project\nTOKEN=‹a8f3k2m9x1›",
     ],
     "card": [
@@ -156,6 +164,7 @@ REMOVED = {
         "NHS number ‹943 476 5919›",
         "PESEL ‹44051401359›",
         "Tax ID: ‹987654321›",
+        "name\tssn\torder\nLee\t‹536228714›\t88231945\nMia\t‹536228715›\t88231946",
     ],
     "email": [
         "Write to ‹ana.lima+work@mail.example.co.uk›.",
@@ -242,6 +251,9 @@ REMOVED = {
         "ZIP: ‹7412 SL›",
         "My postcode is ‹SW1A 1AA›.",
         "‹Rose Cottage, Mill Lane, Little Snoring NR21 0JG›",
+        "Send the keys to ‹Plot 14, Adeola Odeku, Victoria Island, Lagos›.",
+        "He rents ‹45 Nguyen Hue, Ben Nghe Ward, District 1› from his uncle.",
+        "Dad's care home is ‹Oakdene, 14 Station Approach, Tadworth›.",
         "drop it at ‹415 Mission› please",
     ],
 }
@@ -303,5 +315,10 @@ KEPT = [
     "A strong password is essential, and my password is pretty weak.",
     'if password1 != password2: self.add_error("password2", message)',
     "FedEx 7749 1234 5678 follows RFC 2069/2617.",
+    "Loved Formula1! See Issue#4471 and Sheet1!B12, then bump react@18.",
+    "The password page uses React18 hooks, and my password is completely useless.",
+    "Reset your password, ticket: 482913. The error code on the door controller is 4012.",
+    "The team is at Web Summit 2026, Lisbon, Portugal.",
+    "Hi Tom, password\nthanks, Bob",
     "The password reset page is broken on Safari17 for user jsmith42.",
 ]

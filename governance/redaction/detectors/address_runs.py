@@ -12,7 +12,7 @@ from governance.redaction.detectors.street_words import LOCALITIES, PLACES
 from governance.redaction.folding import lower
 
 _PIECE = "[nNzZoCRTSPGKUVBYL]"
-_PART = f"{_PIECE}(?:(?:w?p{{1,2}}|t|(?<=n)F(?=n))?{_PIECE}){{0,8}}"
+_PART = f"{_PIECE}(?:(?:w?p{{1,2}}|t|(?<=n)[wF](?=[nC]))?{_PIECE}){{0,8}}"
 RUN = re.compile(f"{_PART}(?:[,/]{{1,2}}[pF]?{_PART}){{1,9}}")
 # A person or a firm before the address, or the first word of the sentence.
 ADDRESSEE = re.compile("(?:[Cp]+[,/]+)*(?:C+(?=[nN][CR]))?")
@@ -21,9 +21,10 @@ UP_TO_LAST_NUMBER_OR_STREET = re.compile(".*[nNzZTSPGK]")
 ENOUGH = 4
 SIGNS = [
     (re.compile("[CTo][SG]|[SP]p{0,2}[CnN]|K"), 2),  # a street
-    (re.compile("C[Tt]"), 1),
+    (re.compile("C[Tt]|ntC"), 1),
     (re.compile("[UVBY]C?[nN]|[UV]C"), 1),  # a flat, floor, plot or box
     (re.compile("[,/].*(?:[NzZ]|nnC)"), 1),  # a postcode
+    (re.compile("[,/](?:N|nn)C|C,?[zZ]$"), 1),  # with its town
     (re.compile("[,/].*[,/][^,/]*C"), 1),  # three parts or more
     (re.compile("(?:^|[,/])(?:[nN][CR]{1,4}|C[Cp]{0,3}V?[nN])[,/]"), 1),  # a name with a house number
 ]
@@ -39,8 +40,11 @@ WORD = re.compile(r"[^\W\d]+")
 
 def cores(text: str, tokens: Tokens, tags: str) -> Iterator[tuple[int, int]]:
     for run in RUN.finditer(tags):
+        opening = tokens[run.start()][0]
         addressee = ADDRESSEE.match(run[0])
         first = run.start() + (addressee.end() if addressee else 0)
+        if run[0].endswith(("z", "Z")) and LEADS_TO_PLACE.search(text, max(0, opening - 8), opening):
+            first = run.start()  # in Britain and Ireland a house may have only a name
         core = UP_TO_LAST_NUMBER_OR_STREET.match(tags, first, run.end())
         if core and _has_name_and_number(text, tokens[first : run.end()], tags[first : run.end()]):
             start, end = tokens[first][0], tokens[run.end() - 1][1]

@@ -29,7 +29,7 @@ TOKEN = re.compile(
     |(?P<x>[$€£]\d[\d.,]*|\d{{1,9}}(?:[.:]\d+|,\d{{3}}\b)+|\d{{4}}-\d\d-\d\d|\d+%|24/7
       |\d\d?[ ](?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b(?:,?[ ]\d{{2,4}}\b|(?![ ][A-Z])))
     |(?P<o>\d{{1,3}}(?:st|nd|rd|th|TH|ST|ND|RD|er|ème|\.?[ºª°][A-Z]?|\.?o)(?!\w))
-    |(?P<n>(?:[A-Z]{{1,2}}-?)?\d{{1,6}}[A-Za-z]?(?:[-/]\d{{1,5}}[A-Za-z]?){{0,2}}(?![A-Za-z\d_]))
+    |(?P<n>(?:[A-Z]{{1,2}}-?)?\d{{1,6}}[A-Za-z]?(?:[-/]\d{{1,5}}[A-Za-z]?){{0,2}}(?:-[A-Z]\b)?(?![A-Za-z\d_]))
     |(?P<V>[Nn]\.?°)
     |(?P<P>[Cc]/(?=[ ]?[A-Z][a-z]))
     |(?P<word>{LETTER}++(?:['-]{LETTER}++)*+(?![\d_])|\#(?=[ ]?[A-Z]?\d))
@@ -92,7 +92,7 @@ def _is_abbreviation(word: str, following: str) -> bool:
             bool(re.match(r",| ?\n(?!\n) ?\S|\s+(?:Apt|Suite|and|apt|suite|tv|th|mf|sal|OG|Stock)\b", following))
             and len(word) < 4
         )
-    if word.istitle() and len(word) <= 4 and re.match(r" ?[\d#]", following):  # "Cra. 7", "Of. 502"
+    if word.istitle() and len(word) <= 4 and re.match(r",| ?(?:[\d#]|No\b)", following):  # "Cra. 7", "Of. 502"
         return True
     word = lower(word)
     if word in known.STREET or word in ("dr", "ct", "sq"):
@@ -143,6 +143,6 @@ def _word_tag(token: str) -> str:
         if len(token) == 2 and token.isupper():  # a province's code, such as IN or TO
             return "C"
         return "F" if is_capitalised else "f"
-    if word.endswith(known.STREET_ENDINGS) and len(word) > 5:
+    if word.endswith(known.STREET_ENDINGS) and len(word) > 5 and not re.search("[a-z][A-Z]", token):
         return "K"
     return "C" if is_capitalised or re.match("[dl]'[A-ZÉ]", token) else "w"

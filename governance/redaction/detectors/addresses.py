@@ -62,7 +62,7 @@ ANNOUNCED_CORE = _grammar(f"""(?:{NAMED}&)?(?:
 ANNOUNCEMENT = re.compile(
     r"""\b(?:street|addr(?:ess)?[ _]?(?:line[ _]?)?[12]|line[12]|pick-?up|drop-?off)"?[ ]?[:=]
     |\b(?:(?<!\bwe[ ])(?<!\bto[ ])(?<!will[ ])(?<!\bip[ ])(?<!mail[ ])address
-        |addr|addy|adresa|adresse|anschrift|dirección|direccion|indirizzo|endereço|morada|adres|adress|osoite|адрес)\b
+        |addr|addy|adres\w{0,2}|anschrift|dirección|direccion|indirizzo|endereço|morada|osoite|адрес)\b
         (?:[^\n.:?\d]{0,40}[:?]|(?:[ ][^\s.]{1,15}){0,7}?[ ](?:is|was|to|with|as|je|ist|lautet|est|es|è|é)\b|"?[ ]?=|)
     |\b(?:live[sd]?|living|reside[sd]?|residing|located|stay(?:s|ing)?
         |(?:house|home|office|shop|store|restaurant|flat|apartment|building|place|station|hotel|clinic|school|venue)
@@ -82,7 +82,7 @@ VISIT = re.compile(
     r"|(?:pick|drop|leave|collect)(?: [a-z]{2,8}){1,3} (?:at|from)"
     r"|(?:house|home|flat|apartment|place|property)(?: at|,| is)) "
 )
-VISITED_CORE = _grammar(f"nF?{NAMED}(?![wn])")
+VISITED_CORE = _grammar(f"nF?{NAMED}(?![wn])|nw{{1,2}}S")
 # After "in", a town with its postcode.
 TOWN_CORE = _grammar("(?:p{0,2}[CRTSK]){1,4}(?:[Nz](?!w)|nn(?![nw]))")
 PREPOSITION = re.compile(r"\b(?:at|to|on|(?P<town>in)) ")
@@ -92,13 +92,15 @@ CROSSING = _grammar("[nCRTSPGKVBYbo][nCRTSPGKUVBYbopw]{0,7}&[np]{0,2}[CRTSPGKBYb
 # Flats, floors and buildings before the street: "Flat 2, The Old Brewery, " or "Ivy House, ".
 HEAD = _grammar(f"""(?:(?:N,)?L{NAMED},)?
     (?:(?:n,)?{UNIT}[,/](?:(?:F?{NAMED}n?|[nx],C|Cx)[,/]){{1,3}} | C{{1,3}}V[,/])?
-    (?:{UNIT}[,/]?){{0,3}}(?:n{{1,2}}|Vn,?|[UV](?=$))?$""")
+    (?:{UNIT}[,/]?){{0,3}}(?:n{{1,2}}|Vn,?|[UVb](?=$))?$""")
 # Between a preposition and the address, a name is the building's or the cross street's: "at Elm and 5 Oak Road".
 PLACED_HEAD = _grammar(f"{NAMED}&?$")
-TAIL_PART = "(?:[UV]V?[nCRF]|oV|Fn(?=,)|[pL]{0,2}[CRTSGKPMbzZ]|[BY]?n|o|[(][CRV]{1,2}[)])"
+# So are the names before it, where the whole is said to be a place: "is Oakdene, 14 Station Approach".
+NAMED_HEAD = _grammar(f"(?:F?{NAMED},){{1,4}}$")
+TAIL_PART = "(?:[UV]V?[nCRF]|oV|ow(?=,C)|Fn(?=,)|[pL]{0,2}[CRTSGKPMbzZ]|[BY]?n|o|[(][CRV]{1,2}[)])"
 TAIL = _grammar(f"(?:[,/]{{0,3}}{TAIL_PART}){{0,16}}")
 # Words in small letters are part of an address where a postcode closes them.
-CLOSED_TAIL = _grammar("(?:[,/]{0,3}(?:[nCRTSGKPUVwtp]|(?<=,)[fF](?=N))){0,9}?[,/]{0,2}[NzZ]")
+CLOSED_TAIL = _grammar("(?:[,/]{0,3}(?:[noCRTSGKPUVwtp]|(?<=,)[fF](?=N))){0,9}?(?:[,/]{0,2}[NzZ]|[,/]nn(?=C))")
 VERB = re.compile(r" (?:will|said|says|told|lives|keeps|wants|asked|can|would|knows|thinks)\b")
 
 HAN = "一-鿿"
@@ -159,7 +161,9 @@ def _introduced_cores(text: str, tokens: Tokens, tags: str) -> Iterator[tuple[in
             yield core.span()
     for visit in VISIT.finditer(lowered):
         core = VISITED_CORE.match(tags, bisect_left(starts, visit.end()))
-        if core and not re.search(r"(?:[^s]s|percent)$", lowered[visit.end() : tokens[core.end() - 1][1]]):  # a count
+        named = lowered[visit.end() : tokens[core.end() - 1][1]] if core else ""
+        is_count = re.search(r"(?:[^s]s|percent)$", named) and " the " not in named
+        if core and not is_count:
             yield core.span()
     for corner in CORNER.finditer(lowered):
         crossing = CROSSING.match(tags, bisect_left(starts, corner.end()))
@@ -187,6 +191,9 @@ def _start(text: str, tokens: Tokens, tags: str, first: int) -> int:
             head[0].endswith("&") and text.endswith("\n", 0, start)
         ):
             return head.start()
+    head = NAMED_HEAD.search(tags, max(0, first - 16), first)
+    if head and text.endswith((" at ", " is "), 0, tokens[head.start()][0]):
+        return head.start()
     return first
 
 

@@ -68,6 +68,7 @@ NOT_AN_IDENTIFIER = re.compile(
 )
 QUANTITY = re.compile(r"20[0-3]\d[01]\d[0-3]\d|1[5-9]\d{8}(?:\d{3})?|\d{1,5}0{4,}")  # a date, a Unix time, a round sum
 SORT_CODE = re.compile(r"\d\d-\d\d-\d\d")
+SORT_CODE_AND_ACCOUNT = re.compile(r"\d\d-\d\d-\d\d[ ,/]{1,3}\d{8}\b")
 NEXT_WORD = re.compile(r" ?([A-Za-z]+|[%€$])")
 LEADING_WORD = re.compile(r"[A-Z]{2,5}[ -]|[A-Za-z]{3,9}(?=\d)|\((?!.*\))")
 SUFFIXES = {"phone": phones.EXTENSION, "address": re.compile(r" [A-Z]{2}\b")}  # "x12"; a Dutch postcode's letters
@@ -181,7 +182,7 @@ def _announced(context: Context) -> Iterator[Span]:
         if kind := _kind(value, cue, is_labelled=cue is not None and cue == context.label(start)):
             suffix = SUFFIXES[kind].match(context.text, end) if kind in SUFFIXES else None
             yield Span(start, suffix.end() if suffix else end, kind)
-        elif re.fullmatch(r"\d\d-\d\d-\d\d \d{8}", value):  # a British sort code and account
+        elif SORT_CODE_AND_ACCOUNT.match(context.text, start):
             yield Span(start, end, "bank")
         elif cue is None and not QUANTITY.fullmatch(value) and phones.is_likely(context.text, start, end):
             yield Span(start, end, "phone")

@@ -6,20 +6,20 @@ from governance.redaction.detectors.vocabulary import listed
 from governance.redaction.placeholders import MASK
 
 PASSWORD = r"""pas{1,3}[ ]?w(?:or|ro|o|r)?d|passcode|(?<![a-z])(?:pwd|pw|p/w|pword|mdp)|
-    (?<=[_.-])pass|(?:store|key)pass|passwort|kennwort
+    (?<=[_.-])pass|(?:store|key|smtp|ftp|db|mail|admin|user|root|ssh|wifi)pass
+    |passwort|kennwort
     |mot[ ]de[ ]passe|contraseña|contrasena|senha|wachtwoord|lösenord|passord|adgangskode|salasana|hasło|heslo|jelszó
     |şifre(?:m|si)?|kata[ ]sandi|mật[ ]khẩu|пароль|パスワード|密码|密碼|비밀번호"""
 # Read on lower-cased text. Anything may be a password, whereas a token has to look like one.
 LABEL = re.compile(
     rf"""(?=[2abcdfghjklmnoprstuvwşпパ暗密비])(?:
       (?P<phrase>pass[ ]?phrase|(?:seed|recovery|secret|wallet|backup)[ _](?:phrase|words)|mnemonic)
-    | (?P<password>{PASSWORD}|(?:security|secret)[ _](?:answer|question(?=[ ]is))|(?<=\n[ ][ ])pass(?=:))
+    | (?P<password>{PASSWORD}|(?:security|secret)[ _](?:answer|word|question(?=[ ]is))|
+        (?<=\n[ ][ ])pass(?=:))
     | (?P<pin>(?<![a-z])(?:pin|otp|puk)(?:[ _-]?(?:code|number))?|geheimzahl|暗証番号
         |(?:alarm|unlock|keypad|lockbox|combination)(?=(?:[ ]is|:)[ ]\d)
         |(?:door|gate|alarm|access|verification|recovery|backup|unlock|lock|safe|one-time|2fa|mfa|login
-            |garage|entry|keypad|lockbox|sms|authentication|activation)[ _]codes?
-        |(?:code|combination|combo)[ ](?:for|to)[ ](?:the|my|our)[ ](?:\w+[ ])?
-            (?:door|gate|alarm|safe|lock|lockbox|padlock|locker|garage|keypad))
+            |garage|entry|keypad|lockbox|sms|authentication|activation)[ _]codes?)
     | (?P<token>secret|token|key|credentials?|(?<![a-z])(?:pass|auth|sig|creds|clave)|bearer|signature|salt
         |cookie|sess(?:ion)?id(?==)|密钥)
     )(?![a-zà-ÿ])""",
@@ -39,10 +39,13 @@ ASSIGNS = re.compile(
     r"(?:[ \t]{0,20}\n\s{0,20}(?=\S*\d\S*[ \t]*(?:\n|$))|[ \t]{0,20})"
 )
 SAYS = re.compile(
-    r"""\)?(?:'s|(?:[ ](?:for|to|on|of|at|für|pour|para|de|del|du|do|da|voor|от)(?:[ ][^\s,;:]{1,40}){1,5}?)?
-    (?:[ ](?:is|was|will[ ]be|should[ ]be|remains|ist|lautet|c'est|est|es|è|é|är|er|to|-|->|→|—)(?=[\s:])|[ ]?[:=])
-    (?:[ ](?:now|still|just|currently|set[ ]to|(?:changed|reset)[ ]to))?)[:,]?\s{1,4}
-    |(?:[ ](?:has|have|got))?(?:[ ]been)?[ ](?:re)?(?:set|changed|updated)[ ]to[ ]
+    r"""\)?(?:'s|(?:[ ](?:for|to|on|of|at|della|di|van|für|pour|para|de|del|du|do|da|voor|от)
+        (?:[ ][^\s,;:]{1,40}){1,5}?)?
+    (?:[ ](?:is|was|(?:will|should|used[ ]to)[ ]be|remains
+        |ist|lautet|c'est|est|es|è|é|är|er|to|-|->|→|—)(?=[\s:])|[ ]?[:=])
+    (?:[ ](?:now|still|just|always|currently|literally|simply|
+        set[ ]to|(?:changed|reset|updated|rotated)[ ]to))?)[:,]?\s{1,4}
+    |(?:[ ](?:has|have|got))?(?:[ ]been)?[ ](?:re)?(?:set|changed|updated|rotated)[ ]to[ ]
     |[?,.]\s(?:\w{1,12}:[ ])?(?:it's|it[ ]is)[ ](?:now[ ])?
     |[はが是为는은][ :]?""",
     re.VERBOSE,
@@ -106,6 +109,7 @@ KIND_OF_KEY = re.compile(
     r"[ _-]?$"
 )
 INFLECTED = re.compile(r"[a-z]{2,}(?:ed|ing|ly|able|ible|tion|ments?|ity)")
+DESCRIBES = re.compile(r"[a-z]+(?:ed|ing|[aeu]lly|[et]ly|[ai]ble|less|ous|ive|ic|al|[ae]nt)")
 SETTING = re.compile(r"_(?:PASSWORD|PASS|SECRET|SALT|(?:API|SECRET)_KEY)(?:=|: )\Z")  # as in a .env file
 ANY_PASSWORD = re.compile(r"\b(?:an?|any|each|every) (?:\w+ )?$")
 USED = re.compile(r"(?:\b(?:(?:use|with|using)(?: the)?|wi-?fi|(?:login|user|username) \S+(?: and)?) |\()$")
@@ -136,6 +140,7 @@ FIXED_FORMS = [
     ),
     (":", re.compile(r"(?i)\b(?:auth|login|creds|credentials)(?: is| are|:) [\w.-]{2,64}:(\w[^\s\"'/]{3,64}\w)(?!\S)")),
     ("passphrase=", re.compile(r"(?m)^\w{0,20}passphrase=([^\s\"'].{2,200})")),
+    ("ssh-keygen", re.compile(r"ssh-keygen [^\n]{0,120}?-[NP] [\"']([^\n\"']{3,200})")),
     ("ldap", re.compile(r"ldap[a-z]{3,6} [^\n]{0,160}?-w [\"']?([^\s\"']{3,200})")),
     ("passwd", re.compile(r"htpasswd -\w{0,4}b\w{0,4} \S{1,100} \S{1,64} [\"']?([^\s\"']{3,200})")),
     ("passwd", re.compile(r":([^\s\"':]{3,64})[\"']? ?\| ?(?:sudo )?chpasswd")),

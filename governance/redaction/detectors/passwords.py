@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from governance.redaction.detectors import nearby_secrets
+from governance.language.common import is_common
+from governance.redaction.detectors import codes, nearby_secrets
 from governance.redaction.detectors.keys import REFERENCE
 from governance.redaction.detectors.password_words import (
     AFTER_ACCOUNT,
@@ -13,6 +14,7 @@ from governance.redaction.detectors.password_words import (
     BARE,
     CLAUSE_END,
     CODE,
+    DESCRIBES,
     DIGRESSES,
     FIXED_FORMS,
     FOLLOWS,
@@ -69,6 +71,7 @@ def find(text: str) -> Iterator[Span]:
     yield from nearby_secrets.find(text, lowered)
     if lowered.isascii() and not any(hint in lowered for hint in HINTS):
         return
+    yield from codes.find(lowered)
     read = 0
     for label in LABEL.finditer(lowered):
         if label.start() >= read and (claim := next(filter(None, _claims(text, label)), None)):
@@ -112,7 +115,8 @@ def _candidate(text: str, before: str, label: re.Match[str], joint: re.Match[str
         return None
     if re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|arn:.*", value):  # the name of a secret
         return None
-    if joint[0].startswith(("'", '"')) and not quoted and re.fullmatch(r"[A-Za-z_]+", value):  # {"password": variable}
+    is_quoted_key = joint.re is ASSIGNS and joint[0].startswith(("'", '"'))
+    if is_quoted_key and not quoted and re.fullmatch(r"[A-Za-z_]+", value):  # {"password": variable}
         return None
     return Candidate(text, start, end, before, label[0], joint[0], joint.re, is_quoted=bool(quoted))
 
@@ -171,9 +175,9 @@ def _password(candidate: Candidate) -> Span | None:
         return candidate.span
     if value.isdigit() and (digits := _pin(candidate)):
         return digits
-    is_stated = " is" in candidate.joint and OWNED.search(candidate.before)
+    is_stated = re.search(" is| be |'s", candidate.joint) and OWNED.search(candidate.before)
     is_code = CODE.fullmatch(value) and not is_stated and not (" is" in candidate.joint and value.istitle())
-    if (is_stated or " is " in candidate.joint) and (words := _several_words(candidate)):
+    if (is_stated or " is " in candidate.joint or candidate.joint == ": ") and (words := _several_words(candidate)):
         return words
     if NOT_SECRET.fullmatch(value) or value.lower().rstrip("!") in ORDINARY or is_code:
         return None
@@ -197,19 +201,36 @@ def _is_plain_word_secret(candidate: Candidate, is_stated: bool) -> bool:
     value, joint, after = candidate.value, candidate.joint, candidate.text[candidate.end : candidate.end + 12]
     if candidate.link is ASSIGNS and "=" in joint:
         return " " not in joint or bool(re.match(r"[ \t]*(?:\n|$)", after) and "_" not in value)
+    if _is_made_up(candidate):
+        return True
     if candidate.link is DIGRESSES or INFLECTED.fullmatch(value.rstrip("!")):
         return False
     if candidate.link is SAYS and ANY_PASSWORD.search(candidate.before):
         return False
     if candidate.link is FOLLOWS:
-        if re.fullmatch(r"[a-z]+(?:-[a-z]+){2,}", value) and ORDINARY.isdisjoint(value.split("-")):
-            return True
         is_used = USED.search(candidate.before) and len(value) >= 6 and re.match(r"\)|\.?(?:\n|$)", after)
         return bool(is_used) or candidate.before.endswith(("--", " -"))
     if joint.endswith(" to ") and not re.search(r"chang|set|updat|switch", candidate.before + joint):
         return False
     ends_clause = CLAUSE_END.match(after) or after.startswith(("</", '"', "'")) or value.endswith("!")
     return bool(is_stated or ends_clause or re.search(r"[a-z][A-Z]|-.+-", value))
+
+
+def _is_made_up(candidate: Candidate) -> bool:
+    """No everyday word, where a password would stand: "was ilovejake lol", "ana, pw popcornnight"."""
+    value = candidate.value.rstrip("!")
+    if re.fullmatch(r"[a-z]+(?:-[a-z]+){2,}", value):
+        return ORDINARY.isdisjoint(value.split("-"))
+    if not re.fullmatch(r"[A-Za-z]{6,}", value) or is_common(value) or DESCRIBES.fullmatch(value):
+        return False
+    if candidate.link is FOLLOWS:
+        return bool(
+            re.search(r"(?:^|[,\n/(]) ?\Z", candidate.before) and CLAUSE_END.match(candidate.text, candidate.end)
+        )
+    if candidate.link is ASSIGNS:
+        return candidate.joint.startswith(":") and bool(CLAUSE_END.match(candidate.text, candidate.end))
+    is_english = candidate.label.startswith("p") and re.search(r"\b(?:is|was|be|to)\b", candidate.joint)
+    return bool(is_english) and not ANY_PASSWORD.search(candidate.before)
 
 
 JUDGES = {"phrase": _phrase, "password": _password, "pin": _pin, "token": _token}

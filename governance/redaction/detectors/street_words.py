@@ -57,7 +57,7 @@ PARTICLES = listed("""
 NUMBERED_THINGS = (CUES["other"] - {"lot"}) | listed("""
     chapter page figure table section step sprint top week day season episode round grade class stage tier chrome
     firefox worker process thread jira bugzilla github gitlab option rule article volume python java node windows
-    ios android iphone http status sqlstate exit terminal platform team group""")
+    ios android iphone http status sqlstate exit terminal platform seat team group""")
 # With no number, these name an industry or a show and nobody's home.
 FAMOUS_STREETS = listed("wall_street sesame_street fleet_street downing_street abbey_road madison_avenue silk_road")
 # A full stop after one of these does not end the sentence.
