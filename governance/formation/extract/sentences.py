@@ -45,7 +45,8 @@ _BEFORE_QUESTION = regex.compile(
 )
 _WITHIN_QUESTION = regex.compile(
     r"\b(?:(?:remember|note|keep in mind|know|mention|tell you) that|did I (?:mention|tell you)"
-    r"|(?:given(?: that)?|since|because|considering|now that)(?= (?:I|we|my|our)\b)) (?P<statement>[^?]+)",
+    r"|(?:given(?: that)?|since|because|considering|now that)(?= (?:I|we|my|our)\b))"
+    r" (?!we (?:last|talked|spoke|caught up)\b)(?P<statement>[^?]+)",
     regex.IGNORECASE,
 )
 # In other languages we know no question words, but the question is nearly always the last clause.

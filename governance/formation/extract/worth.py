@@ -8,7 +8,7 @@ from governance.formation.extract.kinds import kind_odds
 from governance.formation.extract.records import Excerpt, Reason
 from governance.language.words import UNSPACED
 
-BEST_ABOVE = 0.25
+BEST_ABOVE = 0.18
 KEEP_ABOVE = 0.35
 SURE_ABOVE = 0.75
 IMPERSONAL_PENALTY = 0.2
@@ -36,6 +36,11 @@ _ONE_OFF = regex.compile(
     r"^(?:\w+, )?(?:please )?(?:(?:tell|show|give|teach) me|explain|let me|I (?:need|want) to know)\b"
     r"(?!.*\b(?:always|never|every|each|when|whenever|if|before|after|my|our)\b)",
     regex.IGNORECASE,
+)
+# The name of the person spoken to would make "Nice one, Gina!" look like a fact.
+_ADDRESSEE = regex.compile(
+    r"(?:(?<=^(?i:hey|hi|hello|bye|see (?:ya|you)|thanks|congrats|wow|yeah|yep|absolutely)) "
+    r"|(?<=^\p{L}{1,20}|(?:^| )\p{Ll}{1,20}), )\p{Lu}\p{Ll}+(?=[.!]*$|, \p{Ll})"
 )
 _NAME_OR_NUMBER = regex.compile(r"\d|\p{Ll} [\"“]?\p{Lu}\p{L}")
 _OFFER = regex.compile(
@@ -79,7 +84,7 @@ class Worth(NamedTuple):
 
 
 def worth(sentence: Excerpt) -> Worth:
-    text = sentence.text
+    text = _ADDRESSEE.sub("", sentence.text)
     odds = kind_odds(text)
     if odds["foreign"] > 0.5:
         says_more = len(_UNSPACED_WORD.findall(_PLEASANTRIES.sub(" ", text))) >= 2
@@ -95,7 +100,11 @@ def worth(sentence: Excerpt) -> Worth:
     is_specific = not sentence.is_trusted or bool(_NAME_OR_NUMBER.search(text))
     if sentence.source == "assistant":
         # Its advice and explanations can be had again, and its imperatives are not the owner's rules.
-        score -= odds["rule"] + (0 if sentence.speaker or PERSONAL.search(text) else IMPERSONAL_PENALTY)
+        score -= odds["rule"]
+        if not sentence.speaker and not PERSONAL.search(text):
+            score -= IMPERSONAL_PENALTY
+        elif odds["general"] < 0.5:  # it takes part in the talk, so a remark counts as a user's would
+            score += odds["general"]
         reason = Reason.GENERAL_KNOWLEDGE if odds["rule"] > 0.5 else reason
         return Worth(score, memory_type, reason, is_specific=is_specific)
     if sentence.source == "user":

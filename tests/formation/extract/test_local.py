@@ -44,6 +44,11 @@ def test_a_short_statement_is_kept_as_it_was_said(content, memory_type):
     assert memory.spans == [(0, 0, len(content))]
 
 
+@pytest.mark.parametrize("content", ["Hey Nate!", "Nice one, Gina!", "Yep, Maria.", "What's new since we last talked?"])
+def test_small_talk_is_not_kept_for_naming_someone(content):
+    assert texts(said(content)) == []
+
+
 @pytest.mark.parametrize(
     ("content", "kept"),
     [
