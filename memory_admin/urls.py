@@ -1,10 +1,10 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from governance.api.mcp import mcp
 
 urlpatterns = [
     path("api/v1/", include("governance.api.urls")),
-    path("mcp", mcp, name="mcp"),
+    re_path(r"^mcp/?$", mcp, name="mcp"),
     path("", include("governance.api.health")),
     path("", include("governance.api.mem0.urls")),
     path("accounts/", include("allauth.urls")),

@@ -9,6 +9,9 @@ import orjson
 
 from governance.audit.requests import request_id
 
+# These loggers quote a request's path, which may name a person, or an exception's message.
+_PLAIN = {"django.request": "The request failed", "celery.app.trace": "The worker could not reach its jobs"}
+
 
 def error_code(error: BaseException) -> str | None:
     """What the database or the system called it, such as SQLITE_FULL, 53100 or ENOSPC."""
@@ -23,8 +26,7 @@ class JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC),
             "level": record.levelname.lower(),
             "logger": record.name,
-            # Django's own lines about a request quote its path, which may name a person.
-            "message": "The request failed" if record.name == "django.request" else record.getMessage(),
+            "message": _PLAIN.get(record.name) or record.getMessage(),
             "request_id": request_id.get() or None,
         } | getattr(record, "fields", {})
         if record.exc_info and (error := record.exc_info[1]):

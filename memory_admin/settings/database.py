@@ -55,14 +55,19 @@ def _oracle(url: str) -> dict[str, Any]:
     address = urlsplit(url)
     if not (address.username and address.hostname and address.path.strip("/")) or address.port == 0:
         raise ValueError
+    import oracledb
+
     options = dict(parse_qsl(address.query))
+    # By default the pool waits for a connection without end.
+    waiting = {"getmode": oracledb.POOL_GETMODE_TIMEDWAIT, "wait_timeout": _WAIT_SECONDS * 1000}
+    network = {"tcp_connect_timeout": _WAIT_SECONDS, "expire_time": 1}
     return {
         "ENGINE": "django.db.backends.oracle",
         # With HOST and PORT apart, Django would read the name as a SID.
         "NAME": f"{options.pop('protocol', 'tcp')}://{address.netloc.rpartition('@')[2]}{address.path}",
         "USER": unquote(address.username),
         "PASSWORD": unquote(address.password or ""),
-        "OPTIONS": options | {"pool": {"min": 1, "max": _MOST_CONNECTIONS, "increment": 1}},
+        "OPTIONS": options | {"pool": {"min": 1, "max": _MOST_CONNECTIONS, "increment": 1, **waiting, **network}},
     }
 
 
