@@ -14,6 +14,8 @@ from governance.inference.names import DEFAULT_MODEL
 from governance.inputs import Input, Name
 from governance.models import PolicyVersion, Tenant
 
+_TENANTS_NAMED = 10
+
 
 class TenantSettings(Input):
     """What is left out stays as it is."""
@@ -36,9 +38,11 @@ def create_tenant(slug: str, name: str = "", *, by: str = OPERATOR) -> Tenant:
 
 
 def tenant_named(slug: str) -> Tenant:
+    """For the command line, whose user may know of every tenant."""
     if tenant := Tenant.objects.filter(slug=slug).first():
         return tenant
-    raise NotFound(f"There is no tenant {slug}.")
+    known = Tenant.objects.filter(deleted_at=None).order_by("slug").values_list("slug", flat=True)[:_TENANTS_NAMED]
+    raise NotFound(f"There is no tenant {slug}." + (f" Those here include {', '.join(known)}." if known else ""))
 
 
 def lock_tenant(tenant: Tenant) -> None:

@@ -42,7 +42,8 @@ class ChainChecker:
                 raise Tampered("The kept checkpoint was not signed for this tenant by this installation's key.")
             if checkpoint["seq"] < self.seq:
                 raise Tampered(
-                    f"The kept checkpoint is for event {checkpoint['seq']}, before the first here ({first})."
+                    f"The kept checkpoint is for event {checkpoint['seq']}, before the first here ({first}). "
+                    "Verify an export that goes back to it."
                 )
         self._compare_with_kept()
 

@@ -1,9 +1,9 @@
 """Writing the chain out. It is checked on the way, so that our signature never covers for a broken one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import IO
+from typing import IO, Any
 from uuid import UUID
 
 from django.db.models import Max, Min
@@ -17,7 +17,12 @@ from governance.audit.verify_file import FORMAT
 from governance.audit.verify_live import PROGRESS_STEP, Progress, no_progress, signed_head
 from governance.files.spreadsheets import write_csv
 
-_CSV_COLUMNS = ("seq", "at", "action", "actor", "target", "reason", "request_id", "data", "id", "hash")
+_CSV_COLUMNS = ("seq", "at", "action", "actor", "actor_name", "target", "reason", "request_id", "data", "id", "hash")
+
+
+def _csv_row(event: Statement, names: Mapping[str, str]) -> list[Any]:
+    cells = event | {"data": canonical(event["data"]).decode(), "actor_name": names.get(event["actor"], "")}
+    return [cells[name] for name in _CSV_COLUMNS]
 
 
 @dataclass
@@ -31,14 +36,11 @@ class Export:
     count: int = 0
     problem: str | None = None
 
-    def write(self, form: str, file: IO[bytes]) -> None:
+    def write(self, form: str, file: IO[bytes], names: Mapping[str, str] | None = None) -> None:
+        """`names` are those of the actors, for a spreadsheet's reader."""
         events = (line for line in self.lines() if line["type"] == "event")
         if form == "csv":
-            rows = (
-                [canonical(each[name]).decode() if name == "data" else each[name] for name in _CSV_COLUMNS]
-                for each in events
-            )
-            write_csv(file, _CSV_COLUMNS, rows)
+            write_csv(file, _CSV_COLUMNS, (_csv_row(each, names or {}) for each in events))
         else:
             file.writelines(
                 canonical(line) + b"\n" for line in (map(to_ocsf, events) if form == "ocsf" else self.lines())

@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,33 +19,55 @@ from governance.errors import Invalid
 FORMAT = "memory-admin-audit/1"
 PACK_EVENTS, PACK_MANIFEST = "events.jsonl", "manifest.json"
 _LONGEST_LINE = 4 * 2**20
+_ZIP_MARK = b"PK"
+# zipfile lets each of these through from a damaged archive.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
+_NO_HEADER = (
+    "The first line is not the header of a JSON Lines audit export. "
+    "CSV and OCSF cannot be verified, and a receipt needs `audit verify-receipt`."
+)
 
 
 def verify_receipt(path: Path, key: Ed25519PublicKey) -> str:
     with path.open("rb") as file:
-        receipt = next(_statements(file), {})
+        receipt = _opening(_statements(file), "receipt", "This is not the receipt of an erasure.")
     _keyring(key, receipt, "receipt")
     return f"OK: erasure {receipt['erasure']} finished at {receipt['finished_at']}."
 
 
 def verify_file(path: Path, key: Ed25519PublicKey, kept: Iterable[Statement] = ()) -> Verified:
-    if not zipfile.is_zipfile(path):
-        with path.open("rb") as file:
-            return verify_export(file, key, kept)
-    try:
-        with zipfile.ZipFile(path) as pack:
-            _verify_manifest(pack, key)
-            with pack.open(PACK_EVENTS) as events:
-                return verify_export(events, key, kept)
-    except (zipfile.BadZipFile, zlib.error, KeyError) as error:
-        raise Tampered(f"The evidence pack is damaged or incomplete: {error}") from None
+    with _events_in(path, key) as events:
+        return verify_export(events, key, kept)
+
+
+@contextmanager
+def _events_in(path: Path, key: Ed25519PublicKey | None = None) -> Iterator[IO[bytes]]:
+    """The file itself, or the export in a pack. With a key, the pack's other files are checked first."""
+    with path.open("rb") as file:
+        if not file.peek().startswith(_ZIP_MARK):
+            yield file
+            return
+        try:
+            with zipfile.ZipFile(file) as pack, pack.open(PACK_EVENTS) as events:
+                if key:
+                    _verify_manifest(pack, key)
+                yield events
+        except _DAMAGE as error:
+            raise Tampered(f"The evidence pack is damaged or incomplete: {error}") from None
+
+
+def _opening(lines: Iterator[Statement], kind: str, otherwise: str) -> Statement:
+    with suppress(Tampered):
+        if (first := next(lines, {})).get("type") == kind:
+            return first
+    raise Invalid(otherwise)
 
 
 def verify_export(file: IO[bytes], key: Ed25519PublicKey, kept: Iterable[Statement] = ()) -> Verified:
     lines = _statements(file)
-    header = next(lines, {})
+    header = _opening(lines, "header", _NO_HEADER)
     if header.get("format") != FORMAT:
-        raise Invalid("This is not a JSON Lines audit export: its first line is not the export's header.")
+        raise Invalid(f"This version can verify only exports of the format {FORMAT}.")
     keyring = _keyring(key, header, "header")
     checker = ChainChecker(header["tenant"], keyring, header["first_seq"], header["previous_hash"], kept)
     for line in lines:
@@ -59,8 +82,8 @@ def verify_export(file: IO[bytes], key: Ed25519PublicKey, kept: Iterable[Stateme
 
 
 def read_checkpoint(path: Path) -> Statement:
-    """A checkpoint saved by itself, or the last one in an earlier export."""
-    with path.open("rb") as file:
+    """A checkpoint saved by itself, or the last one in an earlier export or pack."""
+    with _events_in(path) as file:
         found = None
         for line in _statements(file):
             found = line if line.get("type") == "checkpoint" else found

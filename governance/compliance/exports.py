@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from pydantic import Field, model_validator
 
 from governance.access import gate
-from governance.access.principals import Can, Principal, for_ref
+from governance.access.principals import Can, Principal, for_ref, labels
 from governance.audit.checker import Tampered
 from governance.audit.export import Export
 from governance.audit.record import record
@@ -19,7 +19,7 @@ from governance.compliance.pack import write_pack
 from governance.errors import Conflict, NotFound
 from governance.inputs import Input, Moment
 from governance.lifecycle import jobs
-from governance.models import Job, JobState
+from governance.models import AuditEvent, Job, JobState
 from memory_admin.home import folder
 
 EXPORT, VERIFY = "audit_export", "audit_verify"
@@ -43,11 +43,17 @@ def export_to(principal: Principal, request: ExportRequest, path: Path, progress
     record(principal, "audit.exported", principal.tenant_id, reason=request.format)
     export = Export(principal.tenant_id, request.since, request.until, progress)
     if request.format == "pack":
-        write_pack(export, path)
+        write_pack(export, path, _actors(principal))
     else:
         with path.open("wb") as file:
-            export.write(request.format, file)
+            export.write(request.format, file, _actors(principal) if request.format == "csv" else None)
     return export
+
+
+def _actors(principal: Principal) -> dict[str, str]:
+    """Events name people and keys by id. These are their names, also of those who have left."""
+    refs = gate.tenant_rows(principal, AuditEvent, Can.AUDIT).values_list("actor", flat=True).distinct()
+    return labels(principal.tenant, refs)
 
 
 def audit_jobs(principal: Principal, kind: str) -> QuerySet[Job]:

@@ -109,6 +109,7 @@ _IMPLIED: dict[str, Any] = (
     | {f"due_hours.{queue}": hours for queue, hours in DUE_HOURS.items()}
     | {f"weights.{signal}": 1 for signal in SIGNALS}
 )
+_UNSET = {"lifetime_days": "for good", "max_memories": "no limit"}
 _RETENTION = ("transcript_days", "query_days", "rejected_days", "forgotten_days", "export_days")
 _NEW_WRITES_ONLY = "Approval rules apply to new writes. What is active stays active, and what is held stays held."
 _ON_WHAT_IS_STORED = {
@@ -130,7 +131,9 @@ def value_of(setting: str, value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, list):
         return ", ".join(value) or "none"
-    return "not set" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    if value is None:
+        return _UNSET.get(setting.partition(".")[0], "not set")
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def consequences(differences: Iterable[Difference]) -> list[tuple[str, str]]:

@@ -9,9 +9,10 @@ from django.utils import timezone
 from governance.access.principals import Principal
 from governance.audit.record import record
 from governance.erasure.plans import Plan, Subject, plan
+from governance.erasure.sweeping import sweep
 from governance.errors import Invalid
 from governance.models import Evidence, Memory, Message, Recall, Reflection, Status
-from governance.models.paging import pages, slices
+from governance.models.paging import slices
 from governance.recall.browse import show
 
 FORMAT = "memory-admin-subject-access/1"
@@ -42,7 +43,7 @@ def _records(principal: Principal, planned: Plan) -> Iterator[tuple[str, dict[st
     if planned.target:
         versions = Reflection.objects.filter(profile__scope_id=planned.target).order_by("id")
         yield from (("profile", dict(each)) for each in versions.values("version", "status", "created_at", "traits"))
-        for page in pages(Recall.objects.filter(tenant=principal.tenant)):
+        for page in sweep(Recall.objects.filter(tenant=principal.tenant), "scopes", "query", "actor"):
             for recall in page:
                 if str(planned.target) in recall.scopes:
                     yield (

@@ -12,6 +12,7 @@ from django.db.models import Model, QuerySet
 from governance.access.redacting import redactor_of
 from governance.access.vault import decrypt, encrypt
 from governance.erasure.reach import Reach, with_kin
+from governance.erasure.sweeping import sweep
 from governance.inputs import leaves
 from governance.language.phrases import any_phrase
 from governance.models import (
@@ -36,7 +37,6 @@ from governance.models import (
     Tenant,
     Transition,
 )
-from governance.models.paging import pages
 
 RowT = TypeVar("RowT", bound=Model)
 
@@ -122,5 +122,5 @@ class Person:
                     yield row, mentioning
 
     def _all(self, model: type[RowT], *fields: str) -> Iterator[RowT]:
-        rows: QuerySet[RowT] = model._default_manager.filter(tenant=self.tenant).only(*fields)
-        return (row for page in pages(rows, 2_000) for row in page)
+        rows: QuerySet[RowT] = model._default_manager.filter(tenant=self.tenant)
+        return (row for page in sweep(rows, *fields, size=2_000) for row in page)

@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 
 from governance.erasure.holds import held
 from governance.erasure.reach import Reach
+from governance.erasure.sweeping import sweep
 from governance.inference.embedder import default_encoder
 from governance.language.words import tokens
 from governance.models import Memory, Message, Recall, Scope
-from governance.models.paging import pages
 from governance.storage.terms import Kind, term
 
 _TEXTS_READ = 500
@@ -54,6 +54,6 @@ def held_scope_ids(tenant_id: UUID) -> set[str]:
 def recalls_where(tenant_id: UUID, rows: QuerySet[Recall], test: Callable[[Recall], bool]) -> Iterator[list[UUID]]:
     """Page by page, leaving out those that asked a scope under a hold."""
     under_hold = held_scope_ids(tenant_id)
-    for page in pages(rows.filter(tenant_id=tenant_id).only("query", "scopes")):
+    for page in sweep(rows.filter(tenant_id=tenant_id), "query", "scopes"):
         if ids := [recall.id for recall in page if under_hold.isdisjoint(recall.scopes) and test(recall)]:
             yield ids

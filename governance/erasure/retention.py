@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -17,6 +18,7 @@ from governance.erasure import queries
 from governance.erasure.holds import RETENTION_MARKS, held
 from governance.erasure.reach import with_kin
 from governance.erasure.running import count, finish
+from governance.erasure.sweeping import paced, to_delete
 from governance.erasure.wiping import SLICE, mask, wipe_memories, wipe_queries
 from governance.lifecycle import states
 from governance.models import (
@@ -38,7 +40,7 @@ from governance.models import (
     Watermark,
     WriteReceipt,
 )
-from governance.models.paging import pages, slices
+from governance.models.paging import slices
 from memory_admin.home import folder
 
 INTERVAL = timedelta(hours=1)
@@ -71,7 +73,7 @@ def apply_retention(job: Job) -> None:
 def _erase_memories(principal: Principal) -> None:
     ours = Erasure.objects.filter(tenant=principal.tenant, kind=ErasureKind.RETENTION)
     erasure = ours.filter(state=ErasureState.ERASING).first()  # of a run that was interrupted
-    for found in slices(list(_outlived(principal).only("scope_id")), SLICE):
+    for found in paced(slices(list(_outlived(principal).only("scope_id")), SLICE)):
         with transaction.atomic():
             # One may have been restored since it was found.
             still = _outlived(principal).filter(id__in=[memory.id for memory in states.locked(found)])
@@ -165,7 +167,6 @@ def _tidy(tenant: Tenant, now: datetime) -> None:
     """Bookkeeping that holds no content."""
     receipts = WriteReceipt.objects.filter(tenant=tenant, created_at__lt=now - _RETRY_WINDOW)
     finished = Job.objects.filter(tenant=tenant, state=JobState.DONE, finished_at__lt=now - _JOBS_KEPT)
-    for rows in (receipts, finished):
-        for page in pages(rows.only("id")):
-            rows.filter(id__in=[row.id for row in page]).delete()
+    for rows in chain(to_delete(receipts), to_delete(finished)):
+        rows.delete()
     SessionStore.clear_expired()

@@ -12,6 +12,7 @@ from governance.erasure import queries, scopes
 from governance.erasure import reach as reaching
 from governance.erasure.holds import held
 from governance.erasure.people import Person
+from governance.erasure.sweeping import paced
 from governance.erasure.wiping import KEPT, SLICE, erased_by, wipe_memories, wipe_messages, wipe_queries
 from governance.models import (
     CaseComment,
@@ -58,7 +59,7 @@ _SCOPE_OF_NOTE: dict[type[Model], str] = {
 def run_erasure(job: Job) -> dict[str, Any]:
     erasure = Erasure.objects.get(id=job.arguments["erasure"])
     if erasure.state == ErasureState.ERASING:
-        principal = system(job.tenant, erasure.requested_by)  # it goes on even if they have lost access since
+        principal = system(job.tenant, job.requested_by)  # it goes on even if they have lost access since
         person = Person.unsealed(job.tenant, erasure.search["person"]) if "person" in erasure.search else None
         # A worker may derive a new memory from one that is still to go, so look again until nothing more goes.
         while wipe(principal, erasure, _still_to_go(erasure, person)):
@@ -86,10 +87,10 @@ def wipe(principal: Principal, erasure: Erasure, reach: reaching.Reach) -> bool:
     In that order, a merge still leads to its parents if this is interrupted.
     """
     total: Counter[str] = Counter()
-    for ids in slices(sorted(reach.messages), SLICE):
+    for ids in paced(slices(sorted(reach.messages), SLICE)):
         with transaction.atomic():
             total += count(erasure, wipe_messages(erasure.tenant_id, ids))
-    for ids in slices(sorted(reach.memories), SLICE):
+    for ids in paced(slices(sorted(reach.memories), SLICE)):
         with transaction.atomic():
             total += count(erasure, wipe_memories(principal, ids, erasure.id))
     _store(erasure, {KEPT: total[KEPT]})
@@ -110,7 +111,7 @@ def _store(erasure: Erasure, counts: dict[str, int]) -> None:
 def _wipe_the_rest(erasure: Erasure, person: Person | None) -> None:
     tenant_id, target = erasure.tenant_id, erasure.target
     if erasure.search.get("terms"):
-        for ids in queries.recalls_where(tenant_id, Recall.objects.all(), queries.quoting(erasure.search)):
+        for ids in queries.recalls_where(tenant_id, Recall.objects.exclude(query=""), queries.quoting(erasure.search)):
             count(erasure, Counter(queries=wipe_queries(ids)))
     if erasure.kind == ErasureKind.EPISODE and KEPT not in erasure.counts:
         Episode.objects.filter(tenant_id=tenant_id, id=str(target)).delete()

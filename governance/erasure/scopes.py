@@ -5,6 +5,7 @@ from uuid import UUID
 from governance.access.principals import Principal
 from governance.access.scopes import lock_scopes
 from governance.erasure.fixtures import remove_fixtures_of
+from governance.erasure.sweeping import to_delete
 from governance.models import (
     ERASED_SCOPE,
     ApiKey,
@@ -13,11 +14,11 @@ from governance.models import (
     Hold,
     Invitation,
     Membership,
+    Message,
     Profile,
     SavedFilter,
     Scope,
 )
-from governance.models.paging import pages
 from governance.transfer.retention import erase_traces
 
 
@@ -43,5 +44,6 @@ def remove_remains(scope_id: UUID) -> None:
     Profile.objects.filter(scope_id=scope_id).delete()
     remove_fixtures_of(scope_id)
     SavedFilter.objects.filter(scope_id=scope_id).delete()
-    for page in pages(Episode.objects.filter(scope_id=scope_id), 20):
-        Episode.objects.filter(id__in=[episode.id for episode in page]).delete()
+    for model, path in ((Message, "episode__scope_id"), (Episode, "scope_id")):
+        for rows in to_delete(model.objects.filter(**{path: scope_id})):
+            rows.delete()

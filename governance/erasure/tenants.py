@@ -14,6 +14,7 @@ from governance.access.principals import SYSTEM, Principal
 from governance.audit.record import record
 from governance.erasure.holds import held
 from governance.erasure.running import count, finish
+from governance.erasure.sweeping import to_delete
 from governance.errors import Conflict
 from governance.lifecycle import jobs
 from governance.models import (
@@ -25,12 +26,13 @@ from governance.models import (
     Job,
     Membership,
     Memory,
+    Message,
     PolicyVersion,
     Receipt,
+    Scope,
     Tenant,
     User,
 )
-from governance.models.paging import pages
 from governance.transfer.retention import erase_traces
 from memory_admin.home import folder
 
@@ -63,12 +65,11 @@ def erase_tenant(job: Job) -> dict[str, Any]:
     User.objects.filter(id__in=list(members.values_list("user_id", flat=True)), is_operator=False).delete()
 
     models: list[Any] = [model for model in apps.get_app_config("governance").get_models() if hasattr(model, "tenant")]
-    for model in [Memory, *(model for model in models if model not in _KEPT)]:
-        rows = model._default_manager.filter(tenant=tenant)
-        for page in pages(rows.only("id"), 100):
+    # Parts before wholes, so that no deletion cascades to many rows in one transaction.
+    for model in [Memory, Message, *(model for model in models if model not in (*_KEPT, Scope)), Scope]:
+        for rows in to_delete(model._default_manager.filter(tenant=tenant)):
             with transaction.atomic():
-                rows.filter(pk__in=[row.pk for row in page]).delete()
-                count(erasure, Counter(memories=len(page) if model is Memory else 0))
+                count(erasure, Counter(memories=rows.delete()[1].get(Memory._meta.label, 0)))
     with transaction.atomic():
         _leave_tombstone(tenant)
     shutil.rmtree(folder("exports") / str(tenant.id), ignore_errors=True)

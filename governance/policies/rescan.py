@@ -16,6 +16,7 @@ from governance.access.principals import Principal, system
 from governance.audit.record import record
 from governance.erasure.people import NOTES
 from governance.erasure.running import count, finish
+from governance.erasure.sweeping import page_after, place_of
 from governance.erasure.wiping import KEPT
 from governance.formation import admission
 from governance.inference.embedder import default_encoder
@@ -53,7 +54,7 @@ def rescan_some(job: Job) -> jobs.Again | dict[str, int]:
     if table == len(_TABLES):
         return _conclude(job)
     model, step = _TABLES[table]
-    page = list(_rows(principal, model).filter(**{"id__gt": after} if after else {}).order_by("id")[:_PAGE])
+    page = page_after(_rows(principal, model), after, _PAGE)
     removed = +step(principal, page)
     so_far[KEPT] += removed.pop(KEPT, 0)
     so_far["redacted"] += removed.total()
@@ -63,7 +64,7 @@ def rescan_some(job: Job) -> jobs.Again | dict[str, int]:
     if model is Memory and job.arguments["screen"]:
         so_far["held"] += _screen_again(principal, page)
 
-    place = {"after": str(page[-1].pk)} if len(page) == _PAGE else {"table": table + 1, "after": None}
+    place = {"after": place_of(page[-1])} if len(page) == _PAGE else {"table": table + 1, "after": None}
     total = job.total or sum(_rows(principal, each).count() for each, _ in _TABLES)
     jobs.report(job, progress=min(job.progress + len(page), total), total=total, result=so_far | place)
     return jobs.AGAIN

@@ -11,7 +11,7 @@ from governance.access.members import enrol
 from governance.errors import Conflict
 from governance.models import Invitation, Membership, Tenant, User
 from tests.administration.helpers import NEW_PASSWORD, invitation_path, sign_in, signed_in
-from tests.cast import PASSWORD, ok
+from tests.cast import PASSWORD, Cast, ok
 
 FIRST = {"name": "Acme Ltd", "email": "Ada@acme.example", **NEW_PASSWORD}
 
@@ -90,3 +90,14 @@ def test_someone_locked_out_can_be_removed_and_invited_again(acme):
     assert signed_in(sign_in(member.user.email, NEW_PASSWORD["password"]))
     assert old_session.get("/memories/").status_code == 302
     assert User.objects.get().id == member.user_id
+
+
+def test_the_demo_does_not_use_up_the_first_run_link(db):
+    Cast("demo").member("admin")
+    path = urlsplit(first_run_link("http://testserver")).path
+    assert 'value="demo"' not in Client().get(path).text
+
+    Client().post(path, {"name": "Acme", "email": "ada@acme.example", **NEW_PASSWORD})
+
+    assert Membership.objects.get(user__email="ada@acme.example").tenant.slug == "acme"
+    assert first_run_link("http://testserver") is None

@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 from ocsf_json_schema import OcsfJsonSchemaEmbedded, get_ocsf_schema
 
+from governance.access.members import remove_member
 from governance.audit import keys
 from governance.audit.checker import Tampered
 from governance.audit.record import record
@@ -17,6 +18,7 @@ from governance.compliance.chain import latest_checkpoint, rotate_signing_key
 from governance.compliance.exports import ExportRequest, export_to
 from governance.files.spreadsheets import write_csv
 from governance.lifecycle.worker import drain
+from governance.models import Memory
 from tests.cast import ok
 
 
@@ -201,3 +203,26 @@ def test_an_export_job_is_downloaded_over_rest(history, tmp_path):
 
     (tmp_path / "file").write_bytes(b"".join(history.auditor.get(f"/audit/exports/{job['id']}").streaming_content))
     assert verify_file(tmp_path / "file", public_key()).last == ok(history.auditor.get(f"/jobs/{job['id']}"))["events"]
+
+
+def test_a_spreadsheet_and_a_pack_name_someone_who_has_left(history, export):
+    leaver = history.person("reviewer", "leaver")
+    record(leaver, "memories.viewed", history.tenant.id)
+    remove_member(history.operator, history.member("reviewer", "leaver").id)
+
+    rows = csv.DictReader(io.StringIO(export(format="csv").read_text()))
+    assert {row["actor_name"] for row in rows if row["actor"] == leaver.ref} == {"leaver@acme.example"}
+    with zipfile.ZipFile(export(format="pack")) as pack:
+        assert {"actor": leaver.ref, "name": "leaver@acme.example"} in json.loads(pack.read("actors.json"))
+
+
+def test_the_page_finds_events_by_name_and_by_what_they_showed(history):
+    memory = Memory.objects.get(text="I like sushi")
+    auditor = history.console("auditor")
+
+    def actions(**filters):
+        return {event.action for event in auditor.get("/audit/", filters).context["rows"]}
+
+    assert actions(target=str(memory.id)[-8:]) == {"memory.written", "recall.answered"}
+    assert actions(actor=history.agent.principal.label, action="recall") == {"recall.answered"}
+    assert actions(actor="nobody@acme.example") == set()

@@ -2,7 +2,9 @@ import json
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.db.models import F
+from django.test.utils import CaptureQueriesContext
 
 from governance.audit import keys
 from governance.audit.checker import Tampered
@@ -11,6 +13,7 @@ from governance.audit.verify_file import verify_receipt
 from governance.audit.verify_live import verify_tenant
 from governance.erasure import requests, retention, running
 from governance.erasure.plans import Subject, plan
+from governance.erasure.sweeping import sweep
 from governance.erasure.tenants import request_tenant_erasure
 from governance.errors import Conflict
 from governance.evolution import merging
@@ -19,6 +22,7 @@ from governance.lifecycle.worker import drain
 from governance.models import (
     Episode,
     Erasure,
+    Evidence,
     Hold,
     Job,
     Link,
@@ -345,3 +349,19 @@ def test_retention_spares_a_memory_that_is_restored_while_it_runs(acme, monkeypa
     retention.apply_retention(Job(tenant=acme.tenant))
 
     assert (texts(acme), tables_with("sushi")) == (["I have a cat"], [])
+
+
+@pytest.mark.parametrize("model", [Recall, Evidence, Memory])
+def test_a_sweep_misses_no_row_of_the_same_moment_and_sorts_no_table(acme, model):
+    for number in range(5):
+        acme.agent.recall(acme.agent.write(f"Shelf {number}")["text"])
+    rows = model.objects.filter(tenant=acme.tenant)
+    rows.update(created_at=acme.tenant.created_at)
+
+    with CaptureQueriesContext(connection) as asked:
+        swept = [row.id for page in sweep(rows, size=2) for row in page]
+
+    assert swept == sorted(rows.values_list("id", flat=True))
+    if connection.vendor == "sqlite":
+        steps = connection.cursor().execute(f"EXPLAIN QUERY PLAN {asked[-1]['sql']}").fetchall()
+        assert "USE TEMP B-TREE FOR ORDER BY" not in str(steps)

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -20,7 +21,7 @@ from governance.compliance import chain, exports
 from governance.console.kit.days import day_input, period, whole_days
 from governance.console.kit.downloads import attachment
 from governance.console.kit.forms import bound, form_page
-from governance.console.kit.lists import Shown, Table, link, list_page, search_filter
+from governance.console.kit.lists import Filters, Shown, Table, link, list_page, search_filter
 from governance.console.kit.marks import badge, moment, short_id
 from governance.console.kit.text import name
 from governance.console.routing import FORM, POST, page
@@ -81,19 +82,21 @@ class EventTable(Table):
         return _filtering(short_id(value) if _ID.fullmatch(value) else value[:32], target=value)
 
 
-class EventFilters(django_filters.FilterSet):
-    action = search_filter("What, such as memory or revoked", lookup_expr="icontains")
-    actor = django_filters.CharFilter(label="Who: address or key name", method="by", max_length=254)
-    target = django_filters.CharFilter(label="About: an id, or its end", method="about", max_length=64)
-    request_id = django_filters.CharFilter(label="Request id")
+def _hinted(hint: str) -> forms.TextInput:
+    return forms.TextInput({"placeholder": hint, "autocomplete": "off"})
+
+
+class EventFilters(Filters):
+    action = search_filter("What, such as key.revoked", lookup_expr="icontains")
+    actor = django_filters.CharFilter(label="Who", method="by", widget=_hinted("Email or key name"))
+    target = django_filters.CharFilter(label="About", method="about", widget=_hinted("An id, or its end"))
     since, until = period()
+    request_id = django_filters.CharFilter(label="Request id")
 
     def by(self, events: QuerySet[AuditEvent], field: str, who: str) -> QuerySet[AuditEvent]:
         """People who have left are found too."""
         people = User.objects.filter(email=who.lower()).values_list("id", flat=True)
-        keys = ApiKey.objects.filter(tenant=self.request.principal.tenant, name__icontains=who).values_list(
-            "id", flat=True
-        )
+        keys = ApiKey.objects.filter(tenant=self.principal.tenant, name__icontains=who).values_list("id", flat=True)
         refs = [who.lower(), *(f"user:{each}" for each in people), *(f"key:{each}" for each in keys)]
         return events.filter(actor__in=refs)
 
@@ -173,7 +176,10 @@ def audit_exports(request: HttpRequest, principal: Principal) -> HttpResponse:
 
 @page("audit/exports/<uuid:export_id>/", "audit-download", Can.AUDIT)
 def audit_download(request: HttpRequest, principal: Principal, export_id: UUID) -> HttpResponseBase:
-    return FileResponse(exports.download(principal, export_id).open("rb"), as_attachment=True)
+    path = exports.download(principal, export_id)
+    made = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    filename = f"audit-{principal.tenant.slug}-{made:%Y-%m-%d-%H%M%S}{''.join(path.suffixes)}"
+    return FileResponse(path.open("rb"), as_attachment=True, filename=filename)
 
 
 @page("audit/public-key/", "audit-public-key", Can.AUDIT)

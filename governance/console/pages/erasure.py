@@ -46,7 +46,7 @@ _COUNTED = {
 
 
 def _state(state: str) -> str:
-    return badge(state, "warn" if state == ErasureState.PROPOSED else None)
+    return badge(state, "warn" if state.lower() == ErasureState.PROPOSED else None)
 
 
 class ErasureFilters(django_filters.FilterSet):
@@ -67,7 +67,8 @@ class ErasureTable(Table):
         return name(self.context[value])
 
     def render_counts(self, record: Erasure) -> str:
-        return f"{record.counts.get('memories', 0):,}"
+        has_run = record.state not in (ErasureState.PROPOSED, ErasureState.DECLINED)
+        return f"{record.counts.get('memories', 0):,}" if has_run else "—"
 
 
 class SubjectForm(forms.Form):
@@ -195,6 +196,8 @@ def _preview_page(
     act: Callable[[dict[str, Any]], HttpResponse],
     **context: Any,
 ) -> HttpResponse:
+    if form.is_valid():  # looking for a person again would take as long as it did the first time
+        return act(form.cleaned_data)
     reach = preview(principal, subject)
     memories = gate.memories(principal).filter(id__in=reach["memory_ids"][:_SAMPLE]).select_related("scope")
     said = gate.scoped_rows(principal, Message, Can.ADMINISTER, "episode__scope__").select_related("episode__scope")

@@ -9,7 +9,9 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from governance.access.grants import grants
 from governance.access.principals import Can, Principal, labels
+from governance.access.reach import listed_scopes
 from governance.console.kit.forms import bound, form_page, reason_field
 from governance.console.kit.lists import Shown, Table, list_page
 from governance.console.kit.marks import when
@@ -57,8 +59,11 @@ def hold_list(request: HttpRequest, principal: Principal) -> HttpResponse:
 @page("holds/new/", "hold-create", Can.ADMINISTER, methods=FORM)
 def hold_create(request: HttpRequest, principal: Principal) -> HttpResponse:
     def place(data: dict[str, Any]) -> HttpResponse:
-        holds.place_hold(principal, parse(holds.NewHold, data))
-        messages.success(request, "The hold is in force.")
+        hold = holds.place_hold(principal, parse(holds.NewHold, data))
+        if listed_scopes(principal).filter(grants([hold.scope]).condition("")).exists():
+            messages.success(request, "The hold is in force.")
+        else:
+            messages.warning(request, "The hold is in force, but no scope matches it yet. Check the spelling.")
         return redirect("hold-list")
 
     form = bound(request, HoldForm, initial={"scope": request.GET.get("scope")})

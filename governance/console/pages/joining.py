@@ -60,8 +60,8 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
         return _enter(request, member, "connect")
 
     first_run.check_link(token)
-    made_already = Tenant.objects.filter(suspended=False).order_by("id").values("name", "slug").first()
-    form = bound(request, SetupForm, initial=made_already)
+    made_already = Tenant.objects.filter(suspended=False).exclude(id__in=Membership.objects.values("tenant"))
+    form = bound(request, SetupForm, initial=made_already.order_by("id").values("name", "slug").first())
     return form_page(request, "Welcome", form, make, template="members/setup.html")
 
 

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 
 from governance import limits
 from governance.access import gate
@@ -30,7 +31,7 @@ from governance.access.members import members
 from governance.access.principals import Can, Principal
 from governance.console.access_forms import PATTERN_HELP, PERSON_ROLES, PatternsField, patterns, shown_once
 from governance.console.kit.forms import bound, form_page
-from governance.console.kit.lists import Linked, Shown, Table, choice_filter, list_page, search_filter
+from governance.console.kit.lists import Shown, Table, choice_filter, link, list_page, search_filter
 from governance.console.kit.marks import badge, when
 from governance.console.kit.text import name
 from governance.console.routing import FORM, POST, page
@@ -50,7 +51,7 @@ def _state(key: ApiKey) -> str:
 
 
 class KeyTable(Table):
-    title = Linked("key-detail", "Key", name, accessor="name", orderable=True)
+    title = tables.Column("Key", accessor="name", orderable=True)
     role = Shown(badge, "Role")
     read = Shown(patterns, "Reads", empty_values=())
     write = Shown(patterns, "Writes", empty_values=())
@@ -58,6 +59,14 @@ class KeyTable(Table):
     last_used_at = Shown(when, "Last used", orderable=True, default="Never")
     expires_at = Shown(when, "Expires", orderable=True, default="Never")
     state = tables.Column("State", empty_values=())
+
+    def render_title(self, record: ApiKey) -> str:
+        """With the start of its secret, since a rotated key has the name of the old one."""
+        label = link("key-detail", record.id, name(record.name))
+        return format_html('{}<br><code class="muted">{}…</code>', label, record.prefix)
+
+    def render_expires_at(self, record: ApiKey) -> str:
+        return when(None if record.revoked_at else record.expires_at)
 
     def render_state(self, record: ApiKey) -> str:
         return _state(record)
@@ -106,6 +115,11 @@ class KeyForm(forms.Form):
         owners = members(principal).order_by("user__email").values_list("user_id", "user__email")
         usual = ("", "Nobody for an agent's key, and you for any other")
         self.fields["owner"].choices = [usual, *owners]  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if given.get("role") == Role.AGENT and given.get("read") == given.get("write") == []:
+            self.add_error("read", "Name the scopes that this agent may read or write, such as user:*")
 
 
 class RotationForm(forms.Form):
@@ -157,6 +171,7 @@ def key_detail(request: HttpRequest, principal: Principal, key_id: UUID) -> Http
         "reads": patterns(key.read, limits.BATCH),
         "writes": patterns(key.write, limits.BATCH),
         "may_change": principal.can(Can.ADMINISTER) and not key.revoked_at,
+        "may_take_back": principal.can(Can.REVIEW) and key.role != Role.AUDITOR,
     }
     return render(request, "keys/detail.html", context)
 

@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from governance.access import gate
 from governance.access.principals import Can, Principal
 from governance.access.reach import describe_scopes, listed_scopes
-from governance.console.kit.lists import Linked, Shown, Table, choice_filter, list_page, search_filter
+from governance.console.kit.lists import NUMBER, Linked, Shown, Table, choice_filter, list_page, search_filter
 from governance.console.kit.marks import when
 from governance.console.kit.text import name
 from governance.console.routing import page
@@ -19,13 +19,13 @@ from governance.models import HELD, Scope, ScopeKind, Status
 
 
 def _count_column(heading: str) -> tables.Column:
-    return tables.Column(heading, empty_values=(), attrs={"cell": {"class": "number"}})
+    return tables.Column(heading, empty_values=(), attrs=NUMBER)
 
 
 class ScopeTable(Table):
     title = Linked("scope-detail", "Scope", name, accessor="name", orderable=True)
     active = _count_column("Active")
-    held = _count_column("Held")
+    held = _count_column("In review")
     total = _count_column("In any state")
     reach = tables.Column("Who can reach it", empty_values=())
     created_at = Shown(when, "First write", orderable=True)
