@@ -77,7 +77,7 @@ def _parsed_items(file: SourceFile, lists: Collection[str], envelopes: Envelopes
     except NOT_JSON:
         # The parser's own message quotes the file.
         raise Invalid(
-            f"The file is not valid JSON {place}. It may be cut off, or hold a comment or a stray comma or quote."
+            f"The file is not valid JSON {place}. It may be cut off, or hold a comment, NaN or a stray comma or quote."
         ) from None
 
 
@@ -161,6 +161,8 @@ class _Utf8Reader:
         self.unparsed = 0
 
     def read(self, size: int) -> bytes:
+        if size:  # It scans such a string again with each piece, so the pieces grow.
+            size = max(size, self.unparsed // 8)
         self.unparsed += size
         _check_size(self.unparsed)
         return _without_huge_integers(self.text.read(size).encode(errors="replace"))

@@ -68,6 +68,12 @@ class Row:
             value = int(value)
         return "" if value is None else values.tidy(str(value)).strip()
 
+    def identifier(self, name: str) -> str:
+        return values.parse_identifier(self.text(name), name)
+
+    def keyword(self, name: str) -> str:
+        return values.snake_case(self.text(name))
+
     def number(self, name: str) -> float | None:
         return values.parse_number(self.value(name), name)
 

@@ -125,6 +125,15 @@ def parse_number(value: Any, name: str) -> float | None:
     raise Invalid(f"{name} is not a number. Write it like 0.5, or leave it empty.")
 
 
+def parse_identifier(text: str, name: str) -> str:
+    """Tools that take ids for numbers change them, which could file two people's memories together."""
+    if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text):
+        raise Invalid(f"{name} has been rounded, as in 1.23E+11. Format the column as text, and fill it again.")
+    if text and is_blank(text):
+        raise Invalid(f"{name} is a word for no value, such as NaN. Empty the cell, or use a column named scope.")
+    return whole[1] if (whole := re.fullmatch(r"(\d+)\.0", text)) else text
+
+
 def parse_json(value: Any, name: str) -> Any:
     """A structure, which a table's cell holds as JSON."""
     if not isinstance(value, str):

@@ -202,6 +202,32 @@ def test_a_table_reports_unknown_columns_and_revives_nothing():
     assert withdrawn == Skip("line 3", "The memory is marked suppressed.")
 
 
+def test_an_owner_that_a_spreadsheet_has_changed_is_not_taken_for_another():
+    whole, rounded, missing = read("text,user_id\nRows,1001.0\nSings,1.23457E+11\nPaints,NaN\n", "table")
+
+    assert whole.fields["scope"] == "user:1001"
+    assert "rounded" in rounded.why and "no value" in missing.why
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("mem0", {"results": [{"id": "1", "memory": "Rows", "hash": "h"}], "user_id": "ann"}),
+        ("zep", {"edges": [{"uuid": "e", "fact": "Rows"}], "user_id": "ann"}),
+    ],
+)
+def test_an_owner_named_after_the_list_still_owns_it(name, content):
+    assert [record.fields["scope"] for record in read(content, name)] == ["user:ann"]
+
+
+def test_a_run_of_digits_is_text_in_a_string_and_refused_as_a_number():
+    digits = "314" * 2000
+
+    assert texts(read([{"text": f"é{digits}"}], "table")) == [f"é{digits}"]
+    with pytest.raises(Invalid, match="not valid JSON"):
+        read(f'[{{"text": "Pi", "value": {digits}}}]', "table")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [("", "is empty"), ("[]", "no records"), ('{"a": 1}', "not recognised"), (b"PK\x03\x04cut", "damaged")],

@@ -10,11 +10,10 @@ from governance.api.openapi import gives_a_file
 from governance.api.routing import Page, Paging, Request, Router, paged
 from governance.erasure import holds
 from governance.erasure.access_request import subject_access
+from governance.erasure.plans import Subject, preview
 from governance.erasure.requests import (
     ErasureView,
-    Subject,
     describe_erasure,
-    preview,
     request_erasure,
     visible_erasures,
 )

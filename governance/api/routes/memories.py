@@ -10,7 +10,8 @@ from governance.access import gate
 from governance.access.describe import MemoryView
 from governance.api.openapi import IDEMPOTENT
 from governance.api.routing import Page, Paging, Request, Router, idempotency_key, paged
-from governance.erasure.requests import ErasureView, Subject, describe_erasure, request_erasure
+from governance.erasure.plans import Subject
+from governance.erasure.requests import ErasureView, describe_erasure, request_erasure
 from governance.formation.forgetting import forget
 from governance.formation.inputs import Write
 from governance.formation.write import Written, write_memories

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from governance.files.json_items import Item, read_items
 from governance.files.source import SourceFile
-from governance.files.values import parse_time, snake_case
+from governance.files.values import parse_time, snake_case, tidy
 from governance.transfer.formats.records import Record, Skip, convert, memory
 
 LISTS = ("entities", "relations")
@@ -27,14 +27,14 @@ def _records(item: Item) -> Iterator[Record]:
         text = f"{row['from']} {predicate.replace('_', ' ')} {row['to']}"
         yield memory(item.where, text, facts=[fact], observed_at=observed_at)
     elif row.get("name"):
-        kind = row.get("entityType")
+        name, kind = tidy(str(row["name"])), row.get("entityType")
         observations = row.get("observations") or [kind]
         for number, observation in enumerate([observations] if isinstance(observations, str) else observations, 1):
             if isinstance(observation, dict):  # Forks add a time or a confidence to each observation.
                 observation = observation.get("content") or observation.get("text")
             # An observation seldom names its entity: "Lives in San Francisco".
-            text = f"{row['name']}: {observation.strip()}" if observation and observation.strip() else ""
+            text = f"{name}: {observation.strip()}" if observation and observation.strip() else ""
             where = f"{item.where}, observation {number}"
-            yield memory(where, text, tags=kind and [kind], metadata={"entity": row["name"]}, observed_at=observed_at)
+            yield memory(where, text, tags=kind and [kind], metadata={"entity": name}, observed_at=observed_at)
     else:
         yield Skip(item.where, "The record is neither a named entity nor a whole relation.")

@@ -70,15 +70,15 @@ def read(file: SourceFile) -> Iterator[Record]:
 
 
 def _record(row: Row) -> Record:
-    status = row.text("status").lower()
+    status = row.keyword("status")
     if status in WITHDRAWN or (status in ENDED and not row.time("valid_to")):
         return Skip(row.where, f"The memory is marked {status}.")
     return memory(
         row.where,
         row.text("text"),
         scope=_scope(row),
-        type=row.text("type").lower(),
-        source=row.text("source").lower(),
+        type=row.keyword("type"),
+        source=row.keyword("source"),
         tags=row.words("tags"),
         importance=row.number("importance"),
         observed_at=row.time("observed_at"),
@@ -95,4 +95,4 @@ def _scope(row: Row) -> str | None:
     if scope := row.text("scope"):
         kind, *owner = re.split(r"\s*:\s*", scope, maxsplit=1)  # "User: ann" is user:ann.
         return ":".join([kind.lower(), *owner])
-    return owner_scope(user=row.text("user_id"), agent=row.text("agent_id"))
+    return owner_scope(user=row.identifier("user_id")) or owner_scope(agent=row.identifier("agent_id"))
