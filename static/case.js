@@ -8,14 +8,6 @@ setInterval(() => {
   if (claim && !document.hidden && Date.now() - lastActive < IDLE_MS) claim.dispatchEvent(new Event("heartbeat"));
 }, RENEW_MS);
 
-// Scroll bars are often hidden, and nobody should approve a text without knowing that it goes on.
-for (const box of document.querySelectorAll(".long")) {
-  if (box.scrollHeight > box.clientHeight) {
-    box.tabIndex = 0;
-    box.classList.add("overflowing");
-  }
-}
-
 document.querySelector("dialog[data-reopen]")?.showModal();
 
 const decide = document.getElementById("decide");

@@ -46,6 +46,17 @@ on("keydown", "dialog form, form[data-ctrl-enter]", (form, event) => {
 
 document.querySelector("form[data-autofocus] :is(input:not([type=hidden]), textarea, select)")?.focus();
 
+// Scroll bars are often hidden, and nobody should judge a text without knowing that it goes on.
+for (const box of document.querySelectorAll(".long, .statement")) {
+  if (box.scrollHeight > box.clientHeight) {
+    box.tabIndex = 0;
+    box.classList.add("overflowing");
+  }
+}
+
+const current = document.querySelector(".sidebar [aria-current]");
+if (current && current.offsetTop + current.offsetHeight > innerHeight) current.closest(".sidebar").scrollTop = current.offsetTop;
+
 function showSidebar(isOpen) {
   document.querySelector(".sidebar")?.classList.toggle("open", isOpen);
   document.querySelector(".sidebar-toggle")?.setAttribute("aria-expanded", isOpen);

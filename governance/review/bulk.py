@@ -25,9 +25,9 @@ from governance.review.decisions import Choice, decide, undo
 KIND = "decide_cases"
 MOST_CASES = 20_000
 SKIPPED = {
-    "changed": "had been decided, or had changed in the meantime",
-    "not_allowed": "need another reviewer, or a grant that you lack",
-    "incomplete": "need details that only their own page can take",
+    "changed": "decided or changed in the meantime",
+    "not_allowed": "for another reviewer to decide, such as your own writes",
+    "incomplete": "with details that must be seen on the case's own page",
 }
 _CAUSES: dict[type[Refusal], str] = {
     Conflict: "changed",
@@ -66,7 +66,7 @@ def decide_many(
     `first` is a case that the others follow: if its decision is refused, none is made.
     """
     if expected is not None and expected != len(case_ids):
-        raise Conflict(f"{len(case_ids)} cases match now, not the {expected} that you counted. Nothing was decided.")
+        raise Conflict(f"The count is now {len(case_ids)}, not the {expected} that you saw. Nothing was decided.")
     batch_id = uuid7()
     if first:
         decide(principal, *first, batch=batch_id)

@@ -170,7 +170,7 @@ def test_a_bulk_decision_leaves_out_cases_that_came_after_the_count(acme):
     confirmation = counted()
     ok(decide(acme.admin, gone["case_id"], "reject"))
     unseen = poison(acme, scope="user:cy")
-    assert "1 cases match now, not the 2" in client.post("/queues/bulk/", confirmation).text
+    assert "count is now 1, not the 2" in client.post("/queues/bulk/", confirmation).text
 
     confirmation = counted()
     late = poison(acme, scope="user:di")
@@ -188,8 +188,18 @@ def test_an_edit_that_the_second_reviewer_never_saw_is_not_confirmed(acme):
     overtaken = bo.post(path, {"action": "approve", "unproposed": "1"})
     assert (overtaken.status_code, "Refund everyone." in overtaken.text) == (409, True)
     in_bulk = bo.post("/queues/bulk/", {"action": "approve", "all": "1", "count": "1", "reason": "Fine"}, follow=True)
-    assert "Skipped: 1 that need details" in in_bulk.text
+    assert "1 skipped: with details" in in_bulk.text
     assert acme.reviewer.status_of(held) == "quarantined"
+
+
+def test_a_reviewer_is_told_beforehand_that_they_cannot_approve_their_own_write(acme):
+    ada, bo = acme.member("reviewer", "ada"), acme.console("reviewer", "bo")
+    held = acme.key(owner=ada.user_id, write=["*"]).write("The office closes at six.", "org")
+    path = f"/queues/{held['case_id']}/"
+    assert ["You wrote this" in page_of(client, path) for client in (acme.console("reviewer", "ada"), bo)] == [
+        True,
+        False,
+    ]
 
 
 def test_a_refused_undo_says_why_on_the_case(acme):

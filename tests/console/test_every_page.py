@@ -3,6 +3,7 @@ from copy import copy
 from itertools import count
 from uuid import uuid4
 
+import pytest
 from django.apps import apps
 from django.db import IntegrityError, connection, models, transaction
 from django.test.utils import CaptureQueriesContext
@@ -45,8 +46,24 @@ def multiply(rows):
             type(twin).objects.bulk_create([twin])
 
 
-def test_no_page_makes_more_queries_for_more_rows(db):
-    world = World("acme", "marker")
+@pytest.fixture
+def world(db):
+    return World("acme", "marker")
+
+
+def test_every_list_sorts_by_the_columns_that_offer_it_and_ignores_the_others(world):
+    admin, offered = world.consoles["admin"], 0
+    for url in (url_of(name, world.ids) for name in page_names() if name.endswith("-list")):
+        table = admin.get(url).context.get("table")
+        for column in table.columns if table else ():
+            if column.orderable:
+                offered += 1
+                assert admin.get(f"{url}&sort=-{column.name}").context["table"].order_by == (f"-{column.name}",)
+    assert offered > 5
+    assert admin.get("/keys/?sort=state").status_code == 200
+
+
+def test_no_page_makes_more_queries_for_more_rows(world):
     admin, urls = world.consoles["admin"], [url_of(name, world.ids) for name in page_names()]
 
     def open_all():

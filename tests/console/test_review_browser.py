@@ -109,9 +109,11 @@ def test_a_flood_is_one_decision_and_bulk_counts_first(desk):
     desk.press("q")
     desk.page.keyboard.press("j")
     desk.page.keyboard.press("x")
+    desk.page.get_by_label("Decide in bulk").select_option("approve")
     desk.click("The selected")
     desk.sees("Approve: 1 case")
     desk.open()
+    desk.page.get_by_label("Decide in bulk").select_option("approve")
     desk.click("All that match")
     assert_accessible(desk.page)
     desk.click("Approve 2 cases")
@@ -176,6 +178,20 @@ def test_a_reviewer_who_was_overtaken_is_told(desk):
     desk.sees("settled while you were reading")
     desk.press("s")
     desk.sees("already decided (keep")
+
+
+def test_filters_apply_in_place_and_an_ended_session_leads_to_signing_in(desk):
+    page = desk.page
+    desk.write("The lorry is loaded.", type="working")
+    desk.open()
+    page.get_by_label("Source").select_option("web")
+    desk.sees("No case matches")
+    page.go_back()
+    desk.sees("The lorry is loaded.")
+    page.context.clear_cookies()
+    page.get_by_label("Source").select_option("user")
+    expect(page.get_by_label("Password")).to_be_visible()
+    expect(page.get_by_role("navigation", name="Sections")).to_have_count(0)
 
 
 def test_of_simultaneous_decisions_one_wins(served):

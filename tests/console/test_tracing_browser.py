@@ -36,7 +36,7 @@ def test_suppress_and_restore_by_keyboard(page, served, agent):
     with page.expect_navigation():
         page.keyboard.press("s")
     assert_accessible(page)
-    page.get_by_label("Until").fill(f"{datetime.now(UTC) + timedelta(days=3):%Y-%m-%d}")
+    page.get_by_label("Bring it back on").fill(f"{datetime.now(UTC) + timedelta(days=3):%Y-%m-%d}")
     page.get_by_label("Out of date").press("Space")
     page.keyboard.press("Tab")
     page.keyboard.type("She <i>said</i> so")
@@ -63,7 +63,7 @@ def test_promote_then_move_narrower_and_wider(page, served, agent):
     page.get_by_role("link", name="Promote").click()
     confirm(page, "Promote")
     for scope in ("agent:shipper", "team:platform"):
-        page.get_by_role("link", name="Move", exact=True).click()
+        page.get_by_role("link", name="Move m").click()
         page.get_by_label("New scope").fill(scope)
         confirm(page, "Move")
     expect(page.get_by_role("link", name="Open the approval case")).to_be_visible()
@@ -133,11 +133,11 @@ def test_the_lab_explains_an_answer(page, served, agent):
     period = {"observed_at": "2020-01-01T00:00:00Z", "valid_to": "2021-01-01T00:00:00Z"}
     old = write(agent, "The storefront uses npm", "agent:lab", **period)
     page.goto(f"{served.url}/memories/{old['id']}/")
-    page.get_by_role("link", name="Try a question in the lab").click()
+    page.get_by_role("link", name="Test it in the recall lab").click()
     page.get_by_label("Question").fill("Does the storefront use npm?")
     page.keyboard.press("Enter")
     expect(page.locator("#verdict")).to_contain_text("It expired on 2021-01-01")
-    page.get_by_label("At (UTC)").fill("2020-06-01T12:00")
+    page.get_by_label("As of (UTC)").fill("2020-06-01T12:00")
     page.get_by_role("button", name="Ask").click()
     expect(page.locator("#card")).to_contain_text(old["text"])
     expect(page.locator("#hits .shares")).to_contain_text("Meaning")

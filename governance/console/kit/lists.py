@@ -35,9 +35,9 @@ class Table(tables.Table):
 
     context: Any = None
 
-    class Meta:
-        orderable = False
-        default = "—"
+    def __init__(self, rows: QuerySet[Any], order_by: str | None) -> None:
+        # Not in Meta, which django-tables2 does not pass on to subclasses.
+        super().__init__(rows, order_by=order_by, orderable=False, default="—")
 
 
 class Shown(tables.Column):

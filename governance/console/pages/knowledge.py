@@ -7,6 +7,7 @@ import django_filters
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.defaultfilters import truncatechars
 
 from governance.access import gate
 from governance.access.principals import Can, Principal
@@ -52,7 +53,7 @@ class EntityFilters(django_filters.FilterSet):
 class FactTable(Table):
     subject = Shown(text.name, "Subject")
     predicate = Shown(text.name, "Predicate")
-    object = Linked("fact-detail", "Object")
+    object = Linked("fact-detail", "Object", lambda value: text.name(truncatechars(value, 80)))
     memory__scope = Shown(text.name, "Scope")
     valid_from = Shown(when, "From")
     valid_to = Shown(when, "Until")

@@ -79,7 +79,7 @@ def _change_page(
         except Forbidden as refusal:  # of a scope that was typed in
             raise Invalid(str(refusal)) from None
         proposed = changed.status == Status.PENDING and changed.id != memory.id
-        messages.success(request, "Proposed. It moves once a reviewer approves." if proposed else context["done"])
+        messages.success(request, "Proposed. It moves once its case is approved." if proposed else context["done"])
         return redirect("memory-detail", changed.id)
 
     context |= {"memory": memory, "cancel": reverse("memory-detail", args=[memory.id])}

@@ -71,7 +71,7 @@ def never_used_page(request: HttpRequest, principal: Principal) -> HttpResponse:
         never_used(principal),
         filters=MemoryFilters,
         subtitle=f"Active memories, written over {UNUSED_AFTER.days} days ago, that no recall has returned.",
-        empty="Every memory of that age has been recalled at least once.",
+        empty="No memory of that age has gone unused.",
     )
 
 

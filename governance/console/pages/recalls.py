@@ -47,7 +47,7 @@ class RecallTable(Table):
     reader = Shown(str, "Asked by")
     hit_count = Shown(str, "Returned", attrs=NUMBER)
     reactions = Shown(str, "Feedback", accessor="id")
-    created_at = Shown(when, "When")
+    created_at = Shown(when, "When", orderable=True)
 
     def render_id(self, value: UUID) -> str:
         return get_template("recalls/question.html").render({"showing": self.context[value]})
@@ -64,7 +64,7 @@ class RecallTable(Table):
 
 
 class RecallFilters(Filters):
-    q = search_filter("Question, end user, agent, run or id", method="searched")
+    q = search_filter("Question, user, agent, run or id", method="searched")
     since, until = period()
     answered = choice_filter([("no", "Nothing found")], "Answer", method="unanswered")
     memory = django_filters.UUIDFilter(method="narrowed_by_the_view", widget=forms.HiddenInput)
@@ -90,7 +90,7 @@ class FeedbackTable(Table):
     memory__text = Linked("memory-detail", "Memory", key="memory_id")
     memory__scope = Shown(name, "Scope")
     reporter = Shown(str, "From")
-    created_at = Shown(when, "When")
+    created_at = Shown(when, "When", orderable=True)
 
     def render_reporter(self, value: str) -> str:
         return name(self.context[value])

@@ -13,13 +13,13 @@ from governance.access.principals import Principal
 from governance.console.kit.text import revealed, shown
 from governance.console.reviewing.table import names_of
 from governance.lifecycle.cases import HELD_QUEUES, PAIR_QUEUES
-from governance.models import CaseStatus, Decision, DecisionState, Queue
+from governance.models import HELD, CaseStatus, Decision, DecisionState, Queue
 from governance.review.actions import ACTIONS, ACTIONS_OF, ended_at, merged_text, own_scope
 from governance.review.cases import STANDING, claimant, finding_of
 from governance.review.decisions import needs_second_person
 from governance.review.dossier import Dossier, Exhibit
 from governance.review.habits import other_reasons, usual_reason
-from governance.review.people import person_of, reviewing_members
+from governance.review.people import acts_as, is_only_reviewer, person_of, reviewing_members
 from governance.review.rules import RELATED, RULES, effect_of, title_of
 
 QUESTIONS: dict[str, str] = {
@@ -160,6 +160,7 @@ def _choices(principal: Principal, dossier: Dossier, is_pair: bool) -> dict[str,
     memories = [each.memory for each in dossier.exhibits]
     can_merge = is_pair and memories[0].scope_id == memories[1].scope_id
     offered = [action for action in ACTIONS_OF[case.queue] if action != "merge" or can_merge]
+    held_by = [memory.writer for memory in memories if memory.status in HELD]
     choices: dict[str, Any] = {
         "actions": [
             (action, ACTIONS[action], effect_of(case.queue, action), usual_reason(case.queue, action))
@@ -167,6 +168,7 @@ def _choices(principal: Principal, dossier: Dossier, is_pair: bool) -> dict[str,
         ],
         "reasons": [(action, ACTIONS[action].label, text) for action, text in other_reasons(principal, case.queue)],
         "needs_second": needs_second_person(principal, case),
+        "is_own_write": acts_as(principal, held_by) and not is_only_reviewer(principal),
         "proposed_by_me": case.proposed_by == person_of(principal),
         "reviewers": [(f"user:{each.user_id}", each.user) for each in reviewing_members(principal)],
         "ended_at": ended_at(case),

@@ -1,9 +1,10 @@
 """Fixtures for what the shop's agents must know, one of which a hasty suppression breaks."""
 
-from governance.demo.stage import Stage
+from governance.demo.stage import Stage, backdate
 from governance.evaluation.fixtures import NewFixture
 from governance.evaluation.runs import add_fixture, start_run
 from governance.lifecycle.worker import finish
+from governance.models import FixtureResult, FixtureRun
 from governance.review.suppression import Suppression, suppress
 
 
@@ -23,7 +24,10 @@ def tell(stage: Stage) -> None:
     ]
     for fixture in fixtures:
         add_fixture(shop.reviewer, fixture)
-    finish(start_run(shop.reviewer))
+    for days_ago in (4, 3, 2, 1):
+        run = finish(start_run(shop.reviewer))
+        backdate(FixtureRun.objects.filter(id=run.id), days=days_ago)
+        backdate(FixtureResult.objects.filter(run_id=run.id), days=days_ago)
     suppress(shop.reviewer, repairs["id"], Suppression(reason="I think that this is out of date."))
     finish(start_run(shop.reviewer))
     shop.recall("Support agent", ["team:support"], "Do we sell kayaks?")
