@@ -51,14 +51,11 @@ def measure(server: Server, tenant: ServedTenant) -> None:
         erasure = admin.post("/erasures", json={"reason": "Asked", **subject}).raise_for_status().json()
         wait_until(lambda: admin.get(f"/erasures/{erasure['id']}").json()["receipt"], _LONGEST_WAIT)
 
-    def erase_a_memory() -> None:
-        (memory,) = admin.get("/memories", params={"scope": "user:big", "status": "active", "limit": 1}).json()["items"]
-        erase(memory_id=memory["id"])
-
+    first, second = admin.get("/memories", params={"status": "active", "limit": 2}).json()["items"]
     cases = {
         "Nothing": lambda: time.sleep(5),
-        "A memory, the file's first erasure": erase_a_memory,
-        "Another memory": erase_a_memory,
+        "A memory, the file's first erasure": lambda: erase(memory_id=first["id"]),
+        "Another memory": lambda: erase(memory_id=second["id"]),
         f"A scope of {WRITTEN:,}": lambda: erase(scope="user:50"),
         "A person, by a name that is looked for in every memory": lambda: erase(names=["Zed Okoro"]),
     }

@@ -14,7 +14,7 @@ from governance.access.redacting import redact
 from governance.access.vault import encrypt
 from governance.audit.record import record
 from governance.erasure.holds import require_no_hold
-from governance.erasure.plans import Plan, Subject, plan, preview  # noqa: F401
+from governance.erasure.plans import Plan, Subject, plan
 from governance.erasure.queries import distinctive_terms
 from governance.erasure.running import KIND, wipe
 from governance.erasure.scopes import retire, withdraw_grants
