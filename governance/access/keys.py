@@ -142,7 +142,7 @@ def authenticate(secret: str) -> Principal:
         raise _refused(key, "key_revoked", "The API key has been revoked.")
     if key.expires_at and key.expires_at <= now:
         raise _refused(key, "key_expired", "The API key has expired.")
-    if key.owner_id and _owner_has_lapsed(key):
+    if key.owner_id and _has_lapsed(key.tenant_id, key.owner_id):
         cause = "The key's owner has access through their groups, and must use single sign-on again to renew it."
         raise _refused(key, "owner_lapsed", cause)
     if key.tenant.suspended:
@@ -160,10 +160,10 @@ def _groups_confirmed_at(tenant_id: UUID, user_id: UUID) -> QuerySet[Membership,
     return through_groups.values_list("groups_confirmed_at")
 
 
-def _owner_has_lapsed(key: ApiKey) -> bool:
+def _has_lapsed(tenant_id: UUID, user_id: UUID) -> bool:
     """The provider does not say when someone leaves a group, so its word lasts only so long."""
     oldest = timezone.now() - timedelta(days=settings.OIDC_KEY_DAYS)
-    return any(at is None or at < oldest for (at,) in _groups_confirmed_at(key.tenant_id, key.owner_id))
+    return any(at is None or at < oldest for (at,) in _groups_confirmed_at(tenant_id, user_id))
 
 
 def _refused(key: ApiKey, code: str, cause: str) -> Unauthenticated:

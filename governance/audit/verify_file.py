@@ -3,7 +3,6 @@
 import hashlib
 import json
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,13 +14,12 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from governance.audit.checker import ChainChecker, Tampered, Verified
 from governance.audit.signatures import Keyring, Statement, canonical
 from governance.errors import Invalid
+from governance.files.archives import ZIP_DAMAGE
 
 FORMAT = "memory-admin-audit/1"
 PACK_EVENTS, PACK_MANIFEST = "events.jsonl", "manifest.json"
 _LONGEST_LINE = 4 * 2**20
 _ZIP_MARK = b"PK"
-# zipfile lets each of these through from a damaged archive.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 _NO_HEADER = (
     "The first line is not the header of a JSON Lines audit export. "
     "CSV and OCSF cannot be verified, and a receipt needs `audit verify-receipt`."
@@ -52,7 +50,7 @@ def _events_in(path: Path, key: Ed25519PublicKey | None = None) -> Iterator[IO[b
                 if key:
                     _verify_manifest(pack, key)
                 yield events
-        except _DAMAGE as error:
+        except (*ZIP_DAMAGE, KeyError, RuntimeError) as error:
             raise Tampered(f"The evidence pack is damaged or incomplete: {error}") from None
 
 

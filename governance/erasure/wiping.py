@@ -43,7 +43,7 @@ from governance.models import (
     Verdict,
 )
 
-SLICE = 50
+SLICE = 20
 KEPT = "kept_under_hold"
 _PARTS = (Fact, Embedding, Evidence, RedactedValue, ImportedRecord)
 _MASK = "█"  # as long as what it hides, so that other memories' spans still fit

@@ -22,4 +22,4 @@ def scrub_file(path: str) -> None:
     with FileLock(f"{path}.scrub.lock"):  # two at once would wait for each other's reads
         done = subprocess.run([sys.executable, "-I", slack.__file__, path], capture_output=True, text=True)
     if done.returncode:
-        raise Unavailable(done.stderr.strip() or "The scrub of the database's files was interrupted.")
+        raise Unavailable(done.stderr.strip().rpartition("\n")[2] or "The scrub was interrupted.")

@@ -81,7 +81,7 @@ class SubjectForm(forms.Form):
     )
 
 
-class ReasonForm(forms.Form):
+class ProposalForm(forms.Form):
     reason = reason_field(help_text="Auditors can read this, so name a ticket rather than the person.")
 
 
@@ -94,7 +94,7 @@ class ConfirmationForm(forms.Form):
         return _CONFIRMATION
 
 
-class ErasureForm(ConfirmationForm, ReasonForm):
+class ErasureForm(ConfirmationForm, ProposalForm):
     pass
 
 
@@ -168,7 +168,7 @@ def _confirm(
         return redirect("erasure-detail", request_erasure(principal, subject, data["reason"]).id)
 
     proposing = needs_second_admin(principal)
-    form = (ReasonForm if proposing else ErasureForm)(request.POST if "reason" in request.POST else None)
+    form = (ProposalForm if proposing else ErasureForm)(request.POST if "reason" in request.POST else None)
     return _preview_page(request, principal, subject, form, erase, carried=carried, proposing=proposing)
 
 
