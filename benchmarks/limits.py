@@ -107,7 +107,7 @@ def batch(size: int, cast: Any = None) -> Job:
     return post(cast or new_cast(), "/memories/batch", {"items": items})
 
 
-def timeline(size: int) -> Job:
+def readings(numbers: range) -> dict[str, Any]:
     """Each write ends the one before."""
     items = [
         {
@@ -116,9 +116,19 @@ def timeline(size: int) -> Job:
             "observed_at": 1_700_000_000 + number,
             "facts": [{"subject": "counter", "predicate": "is", "object": str(number), "single_valued": True}],
         }
-        for number in range(size)
+        for number in numbers
     ]
-    return post(new_cast(), "/memories/batch", {"items": items})
+    return {"items": items}
+
+
+def timeline(size: int) -> Job:
+    return post(new_cast(), "/memories/batch", readings(range(size)))
+
+
+def end_of_timeline(size: int) -> Job:
+    cast = new_cast()
+    post(cast, "/memories/batch", readings(range(size)))()
+    return post(cast, "/memories/batch", readings(range(size, size + 1)))
 
 
 def retain(size: int) -> Job:
@@ -156,6 +166,7 @@ def importing(content: str | bytes) -> Job:
 
 GROWTH: list[tuple[str, int, Callable[[int], Job]]] = [
     ("Write, characters", 3200, write),
+    ("Write, facts already on its timeline", 100, end_of_timeline),
     ("Batch, writes", 100, batch),
     ("Batch, facts on one timeline", 100, timeline),
     ("Retain, messages", 50, retain),

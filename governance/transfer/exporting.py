@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
 import orjson
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 from uuid_utils.compat import uuid7
 
@@ -30,11 +31,13 @@ from governance.models import (
     Status,
     Transition,
 )
-from governance.models.paging import pages
+from governance.models.paging import pages, slices
 from governance.models.views import viewed
 from governance.transfer import lines, sampling
 from governance.transfer.conversations import fingerprint_of
 from governance.transfer.formats import native
+
+Page = list[tuple[str, dict[str, Any]]]  # The kind and the fields of each line.
 
 PAGE = 200
 TOOK_EFFECT = (DecisionState.APPLIED, DecisionState.UNDONE)
@@ -66,44 +69,55 @@ class Export:
     def __iter__(self) -> Iterator[bytes]:
         yield _encoded("header", {"format": native.NAME, "version": native.VERSION, "exported_at": timezone.now()})
         counts: Counter[str] = Counter()
-        for page in self._pages():
+        for page in filter(None, self._pages()):
             counts.update(kind for kind, _ in page)
             yield b"".join(_encoded(kind, fields) for kind, fields in page)
         record(self.principal, "export.finished", self.id, memories=counts["memory"], messages=counts["message"])
         yield _encoded("end", {"counts": counts})
 
-    def _pages(self) -> Iterator[list[tuple[str, dict[str, Any]]]]:
+    def _pages(self) -> Iterator[Page]:
         """Each line refers only to earlier ones. Text leaves only after its audit event is stored."""
-        messages = Message.objects.filter(episode__in=self.episodes).select_related("episode__scope")
-        for page in pages(messages, PAGE):
-            record(self.principal, "episodes.exported", self.id, episodes=list({each.episode_id for each in page}))
-            yield [("message", _message(message)) for message in page]
+        yield from self._message_pages()
+        yield from self._memory_pages()
+        # Links and cases are found through each page's memories. Paging them by id would sort them all each time.
+        for memories in pages(self.memories.only(*POINTERS), PAGE):
+            yield self._links(memories)
+        for memories in pages(self.memories.only("id"), PAGE):
+            yield self._cases(memories)
 
+    def _message_pages(self) -> Iterator[Page]:
+        messages = Message.objects.order_by("episode_id", "position")
+        for episode_ids in slices(sorted(self.episodes.values_list("id", flat=True)), PAGE):
+            for ids in slices(list(messages.filter(episode_id__in=episode_ids).values_list("id", flat=True)), PAGE):
+                page = list(messages.filter(id__in=ids).select_related("episode__scope"))
+                record(self.principal, "episodes.exported", self.id, episodes=list({each.episode_id for each in page}))
+                yield [("message", _message(message)) for message in page]
+
+    def _memory_pages(self) -> Iterator[Page]:
         evidence = Prefetch("evidence", Evidence.objects.select_related("episode").order_by("created_at", "id"))
         whole = self.memories.select_related("scope", "episode").defer("terms")
         for memories in pages(whole.prefetch_related("facts", "transitions", evidence), PAGE):
             record(self.principal, "memories.exported", self.id, memories=[memory.id for memory in memories])
             yield [("memory", _memory(memory)) for memory in memories]
 
-        pointing = self.memories.filter(Q(replaces__isnull=False) | Q(superseded_by__isnull=False))
-        for memories in pages(pointing.only("replaces", "superseded_by"), PAGE):
-            ends = [(memory.id, name, getattr(memory, f"{name}_id")) for memory in memories for name in POINTERS]
-            yield self._links(ends)
-        for links in pages(Link.objects.filter(origin__in=self.memories), PAGE):
-            yield self._links([(link.origin_id, link.kind, link.target_id) for link in links])
-
-        cases = ReviewCase.objects.filter(id__in=CaseMemory.objects.filter(memory__in=self.memories).values("case_id"))
-        for found in pages(cases.prefetch_related("members", "decisions"), PAGE):
-            inside = self._inside([member.memory_id for case in found for member in case.members.all()])
-            whole_cases = [case for case in found if all(each.memory_id in inside for each in case.members.all())]
-            yield [("case", _case(case)) for case in whole_cases]
-
-    def _inside(self, ids: list[UUID]) -> set[UUID]:
-        return set(self.memories.filter(id__in=ids).values_list("id", flat=True))
-
-    def _links(self, ends: list[tuple[UUID, str, Any]]) -> list[tuple[str, dict[str, Any]]]:
-        inside = self._inside([target for _, _, target in ends if target])
+    def _links(self, memories: list[Memory]) -> Page:
+        ends = [(memory.id, name, getattr(memory, f"{name}_id")) for memory in memories for name in POINTERS]
+        ends += Link.objects.filter(origin__in=memories).order_by("id").values_list("origin_id", "kind", "target_id")
+        inside = self._inside({target for _, _, target in ends if target})
         return [("link", dict(zip(lines.LinkLine.model_fields, end, strict=True))) for end in ends if end[2] in inside]
+
+    def _cases(self, memories: list[Memory]) -> Page:
+        """Those whose earliest memory is among these, so that each is written once."""
+        earlier = CaseMemory.objects.filter(case_id=OuterRef("case_id"), memory_id__lt=OuterRef("memory_id"))
+        case_ids = CaseMemory.objects.filter(~Exists(earlier), memory__in=memories).values("case_id")
+        cases = ReviewCase.objects.filter(id__in=case_ids).order_by("id").prefetch_related("members", "decisions")
+        members = {case: {member.memory_id for member in case.members.all()} for case in cases}
+        inside = self._inside({memory_id for ids in members.values() for memory_id in ids})
+        return [("case", _case(case)) for case, ids in members.items() if ids <= inside]
+
+    def _inside(self, ids: set[UUID]) -> set[UUID]:
+        found = (self.memories.filter(id__in=some).values_list("id", flat=True) for some in slices(list(ids), PAGE))
+        return set(chain.from_iterable(found))
 
 
 def start_export(principal: Principal, selection: Selection) -> Export:

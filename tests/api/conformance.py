@@ -143,6 +143,9 @@ class Trial:
         return any(status < 300 for status in self.statuses[operation.definition.raw["operationId"]])
 
     def try_out(self, operation):
+        if operation.label == "DELETE /api/v1/tenant":
+            self.renew()
+            self.world.callers["admin"].delete(f"/holds/{self.world.ids['hold_id']}")
         self.fuzz(operation)
         self.send_valid(operation)
         if not self.has_succeeded(operation):  # An earlier request has used up what this one needs.
