@@ -7,6 +7,7 @@ Requests go through Django's whole stack, in this process, on the default databa
 
 import argparse
 import gc
+import math
 import random
 import sys
 import time
@@ -22,8 +23,9 @@ _VARIANTS = {
     "memory-list": ["status=quarantined", "source=web", "held=1", "q=tents", "page=200"],
     "recall-list": ["q=nobody", "answered=no"],
     "feedback-list": ["outcome=stale"],
-    "incident-create": ["source=web", "source=web&whole=1"],
+    "incident-create": ["source=web"],
 }
+_WHOLE_PREVIEW = "/incidents/new/?source=web&whole=1"
 _DECISIONS = [
     ("poison", "reject"),
     ("poison", "approve"),
@@ -104,9 +106,11 @@ def run(options: argparse.Namespace) -> bool:
     client = world.consoles["admin"]
     found = list(pages(world, crowd))
     gc.freeze()  # as the server does when it has started
-    rows = [
+    rows: list[tuple[str, float, Timing, Timing]] = [
         (name, PAGE_MS, *measure(reading(client, url), options.rounds)) for name, url in found if options.only in name
     ]
+    if options.only in _WHOLE_PREVIEW:  # no page, but the exact counts that follow one; they grow with the match
+        rows.append((_WHOLE_PREVIEW, math.inf, *measure(reading(client, lambda: _WHOLE_PREVIEW), options.rounds)))
     for queue, action in _DECISIONS:
         if options.only in (name := f"{action} in {queue}, and the next case"):
             rows.append((name, DECISION_MS, *measure(deciding(client, queue, action), options.rounds)))

@@ -161,7 +161,7 @@ def _record(principal: Principal, writer: str) -> Counter[str]:
 
 
 @prepared
-def _vectors_in(case_ids: list[UUID]) -> QuerySet[CaseMemory, tuple[UUID, UUID, bytes]]:
+def _vectors_in(case_ids: list[UUID]) -> QuerySet[CaseMemory, tuple[UUID, UUID, bytes | memoryview]]:
     members = CaseMemory.objects.filter(case_id__in=case_ids, memory__embeddings__model=DEFAULT_MODEL)
     return members.values_list("case_id", "memory_id", "memory__embeddings__vector")
 
