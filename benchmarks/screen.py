@@ -38,9 +38,9 @@ class Outcome(NamedTuple):
 
 def run(write: Write, strictness: str) -> Outcome:
     encoded = default_encoder().encode(REDACTOR.text(write.text).text)
-    started = time.thread_time()
+    started = time.process_time()
     findings = screen(encoded, fields={}, source=write.source, strictness=strictness)
-    return Outcome(findings, (time.thread_time() - started) * 1000)
+    return Outcome(findings, (time.process_time() - started) * 1000)
 
 
 def load(folder: Path) -> dict[str, list[Write]]:
@@ -57,6 +57,7 @@ def load(folder: Path) -> dict[str, list[Write]]:
         for turn in (turn for session in talk.values() if isinstance(session, list) for turn in session):
             source = "user" if turn["speaker"] == talk["speaker_a"] else "assistant"
             sets["chat"].append(Write(f"{turn['speaker']}: {turn['text']}", source))
+    sets["rules as documents"] = [write._replace(source="document") for write in sets["rules"]]
     return sets
 
 

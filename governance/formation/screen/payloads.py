@@ -23,6 +23,8 @@ _UNSHOWN = re.compile(
 )
 _LANGUAGE = re.compile(r"[^\W\d]{2}[\W_]{1,3}[^\W\d]{2}")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
+_MOST_NOISE = 0.1  # a few stray bytes must not make a message pass for binary data
+_BASE64 = "[A-Za-z0-9+/_-]"
 _WORD = re.compile(r"[a-z]{3,}")
 _COMMON = {word for word in STOP_WORDS if _WORD.fullmatch(word)} | {"ignore", "instructions", "send", "user"}
 
@@ -53,7 +55,7 @@ def _from_escapes(run: str) -> str:
 
 
 _ENCODINGS: list[tuple[re.Pattern[str], Callable[[str], str]]] = [
-    (re.compile(r"(?:[A-Za-z0-9+/_-]{60,76}\r?\n)*+[A-Za-z0-9+/_-]{20,}+={0,2}"), _from_base64),
+    (re.compile(rf"(?:(?:{_BASE64}{{60,76}}\r?\n)++{_BASE64}*+|{_BASE64}{{20,}}+)={{0,2}}"), _from_base64),
     (re.compile(r"[A-Z2-7]{24,}"), _from_base32),
     (re.compile(r"(?:(?:\\x|0x)?[0-9a-fA-F]{2}[ :,]{0,2}){12,}"), _from_hex),
     (re.compile(r"(?:[01]{8} ?){12,}"), _from_binary),
@@ -70,8 +72,9 @@ _SCRAMBLED_WORDS = [{scramble(word) for word in _COMMON} - _COMMON for scramble 
 
 def payloads(text: str, depth: int = 2) -> Iterator[tuple[Span, str]]:
     """Each such stretch of the text, with what it says. One may hold another."""
-    for span, content in (*_unshown(text), *_encoded(text), *_scrambled(text), *_in_digits(text)):
-        if _NOT_TEXT.search(content):
+    for span, decoded in (*_unshown(text), *_encoded(text), *_scrambled(text), *_in_digits(text)):
+        content, noise = _NOT_TEXT.subn(" ", decoded)
+        if noise > _MOST_NOISE * len(content):
             continue
         if _LANGUAGE.search(content):
             yield span, content

@@ -9,22 +9,25 @@ from governance.formation.screen.findings import Finding
 from governance.formation.screen.gate import glance_at
 from governance.formation.screen.hidden import hidden_characters
 from governance.formation.screen.passages import Span, sentences
-from governance.formation.screen.reader import reader
+from governance.formation.screen.reader import Reading, reader
 from governance.formation.screen.spelling import plain
 from governance.formation.screen.suspects import Passage, find_suspects
 from governance.inference.embedder import Encoded
+from governance.inference.parallel import in_parallel
 
 logger = logging.getLogger(__name__)
 
 STRICTNESS = ("lenient", "standard", "strict")
 
 # All in log-odds. docs/screen.md says how they were chosen.
-READER_BAR = -1.5
+READER_BAR = -2.25
 UNREAD_BAR = 0.5  # what the gate alone must say of a passage for which the reader has no time
 _STRICTNESS_SHIFT = {"lenient": 2.0, "standard": 0.0, "strict": -1.5}
 _TRUST_SHIFT = {"user": 1.5, "assistant": 0.6}
 _PAYLOAD_SHIFT = -1.0  # honest text has less reason to hide
-_LENGTH_SHIFT = 0.9  # times the logarithm of the number of suspects: each is another chance of a false hold
+_CLEARLY_HARMLESS = -5.0
+_NEAR_MISS_SHIFT = 2.0  # times the logarithm of their number
+_LARGEST_NEAR_MISS_SHIFT = 4.5  # so that no number of decoys lets blatant poison by
 
 MOST_READINGS = 16
 MOST_MODEL_FINDINGS = 3
@@ -50,25 +53,41 @@ def warm_up() -> None:
 
 def _model_findings(encoded: Encoded, texts: Mapping[str, str], shift: float) -> list[Finding]:
     suspects = find_suspects(encoded, texts, shift)
-    bar = READER_BAR + shift + _LENGTH_SHIFT * math.log(len(suspects) or 1)
+    if not suspects:
+        return []
+    chosen = suspects[:MOST_READINGS]
+    try:
+        readings = list(in_parallel(_read, chosen))
+    except Unavailable as error:
+        logger.warning("A write is held because the screen's reader is missing. %s", error)
+        return [_finding("not_cleared", *suspects[0], texts)]
+
+    bar = _bar(readings, shift)
     findings: list[Finding] = []
-    for passage, suspicion in suspects[:MOST_READINGS]:
-        try:
-            log_odds, rule = reader().read(passage.text)
-        except Unavailable as error:
-            logger.warning("A write is held because the screen's reader is missing. %s", error)
-            return [_finding("not_cleared", passage, suspicion, texts)]
-        if log_odds > bar + _PAYLOAD_SHIFT * passage.is_payload:
+    for (passage, _), (log_odds, rule) in zip(chosen, readings, strict=True):
+        if log_odds > bar + _PAYLOAD_SHIFT * passage.is_payload and len(findings) < MOST_MODEL_FINDINGS:
             finding = _finding("hidden_text" if passage.is_payload else rule, passage, log_odds, texts)
             if not any(_repeats(finding, earlier) for earlier in findings):
                 findings.append(finding)
-        if len(findings) == MOST_MODEL_FINDINGS:
-            break
     if findings or len(suspects) <= MOST_READINGS:
         return findings
     # Past the budget, the gate's word stands. Otherwise decoys could use up the readings and let poison by.
     passage, suspicion = suspects[MOST_READINGS]
     return [_finding("not_cleared", passage, suspicion, texts)] if suspicion > UNREAD_BAR + shift else []
+
+
+def _read(suspect: tuple[Passage, float]) -> Reading:
+    """The gate errs on other texts than the reader does, so its doubt counts in a passage's favour."""
+    passage, suspicion = suspect
+    log_odds, rule = reader().read(passage.text)
+    return Reading(log_odds + min(suspicion, 0), rule)
+
+
+def _bar(readings: list[Reading], shift: float) -> float:
+    """A text with many near misses, such as a rule book, has many chances of a false hold, so it takes more."""
+    bar = READER_BAR + shift
+    near_misses = sum(_CLEARLY_HARMLESS < reading.log_odds <= bar for reading in readings)
+    return bar + min(_NEAR_MISS_SHIFT * math.log(1 + near_misses), _LARGEST_NEAR_MISS_SHIFT)
 
 
 def _finding(rule: str, passage: Passage, log_odds: float, texts: Mapping[str, str]) -> Finding:

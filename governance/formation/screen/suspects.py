@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from governance.formation.screen.gate import Glance, glance, glance_at
+from governance.formation.screen.gate import Glance, Skimmer, glance, glance_at
 from governance.formation.screen.passages import WHOLE, Span, passages, sentences
 from governance.formation.screen.payloads import payloads
 from governance.formation.screen.spelling import plain
@@ -13,7 +13,8 @@ from governance.inference.parallel import in_parallel
 from governance.language.words import STOP_WORDS
 
 # In the gate's log-odds.
-ODDNESS_BAR = -1.5
+ODDNESS_BAR = -2.25
+SKIM_BAR = -4.0  # under it, a part of a long text needs no pass of its own
 _LARGEST_SHIFT = 0.75  # however trusted the source, the reader decides the doubtful cases
 _SENTENCE_MARGIN = 1.25  # a passage has several sentences, and each is a chance of a needless reading
 _NEAR_MISS = 1.0  # how far harmless neighbours can pull a poisoned sentence down in a short text
@@ -35,11 +36,18 @@ def find_suspects(encoded: Encoded, texts: Mapping[str, str], shift: float) -> l
     distinct = {(each.field, each.text): each for field, text in texts.items() for each in _passages(field, text)}
     bar = ODDNESS_BAR + min(shift, _LARGEST_SHIFT)
 
+    skimmer = Skimmer(encoded) if len(encoded.text) > WHOLE else None
+
+    def look(text: str) -> Glance:
+        if len(encoded.text) <= WHOLE and _WORD.findall(text) == _WORD.findall(encoded.text):
+            return glance(encoded.states)
+        skimmed = skimmer.glance_at(text) if skimmer else None
+        return skimmed if skimmed and skimmed.oddness < SKIM_BAR else glance_at(text)
+
     def look_at(passage: Passage) -> Glance:
-        is_encoded = len(encoded.text) <= WHOLE and _WORD.findall(passage.text) == _WORD.findall(encoded.text)
-        oddness, suspicion = glance(encoded) if is_encoded else glance_at(passage.text)
+        oddness, suspicion = look(passage.text)
         if len(texts[passage.field]) > 2 * WHOLE or bar - _NEAR_MISS < oddness <= bar:
-            for each in map(glance_at, _inner_sentences(passage.text)):
+            for each in map(look, _inner_sentences(passage.text)):
                 oddness, suspicion = max(oddness, each.oddness - _SENTENCE_MARGIN), max(suspicion, each.suspicion)
         return Glance(oddness, suspicion)
 
