@@ -29,11 +29,12 @@ def model_file(repository: str, name: str) -> Path:
             raise Unavailable(f"The model file {path} does not exist. Check the model's name and {MODELS_VARIABLE}.")
         return path
 
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(repository, name), str):
         return Path(cached)
     try:
+        get_hf_file_metadata(hf_hub_url(repository, name))  # fails at once; a download retries for 23 seconds
         return Path(hf_hub_download(repository, name))
     except Exception as error:
         raise Unavailable(
