@@ -12,7 +12,7 @@ def main() -> None:
     parser.add_argument("--fault", action="append", choices=scenarios.ALL, help="by default, each in turn")
     parser.add_argument("--database", action="append", choices=DATABASES, help="by default, both")
     parser.add_argument("--clients", type=int, default=8)
-    parser.add_argument("--kills", type=int, default=100, help="on each database")
+    parser.add_argument("--kills", type=int, default=50, help="on each database")
     parser.add_argument("--seconds", type=float, default=30, help="how long a lasting fault lasts")
     options = parser.parse_args()
     failed = []

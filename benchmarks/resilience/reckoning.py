@@ -1,12 +1,16 @@
 """Holding the server to what it acknowledged."""
 
 import random
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
 
 from benchmarks.resilience.traffic import Caller, Failed, Ledger
 from tests.server import ServedTenant, Server, wait_until
 
-_EVENT_OF = {"rejected": "memory.rejected", "suppressed": "memory.suppressed", "active": "memory.approved"}
+_EVENT_OF = {status: f"memory.{status}" for status in ("rejected", "suppressed", "erased")} | {
+    "active": "memory.approved"
+}
 _RECALLS_TRIED = 200
 
 
@@ -41,7 +45,7 @@ def faults_found(server: Server, tenant: ServedTenant, ledger: Ledger) -> dict[s
         hits = checker.recall(stored[key]["text"], stored[key]["scope"])["items"]
         return key in [hit["id"] for hit in hits]
 
-    written = [key for key in ledger.statuses if key in stored]
+    written = [key for key in ledger.statuses if key in stored and status_of[key] != "erased"]
     tried = random.Random(0).sample(written, min(len(written), _RECALLS_TRIED))
     return {
         "Acknowledged writes or decisions lost": sum(
@@ -54,5 +58,11 @@ def faults_found(server: Server, tenant: ServedTenant, ledger: Ledger) -> dict[s
             is_recalled(key) != (status_of[key] == "active") for key in tried
         ),
         "Chains that do not verify": server.run("audit", "verify", "--tenant", tenant.slug, check=False).returncode,
+        "Damaged database files": sum(map(_is_damaged, server.home.glob("*.sqlite3"))),
         '"database is locked" in the log': server.log.read_text().count("SQLITE_BUSY"),
     }
+
+
+def _is_damaged(path: Path) -> bool:
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute("PRAGMA integrity_check").fetchall() != [("ok",)]

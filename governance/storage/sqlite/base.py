@@ -1,5 +1,6 @@
 """SQLite makes a waiting writer sleep and look again, ever longer, so under load some starve. Threads queue here."""
 
+import sqlite3
 import threading
 from typing import Any
 
@@ -9,12 +10,19 @@ from django.db.backends.sqlite3 import base
 _write_lock = threading.Lock()
 
 
+def _busy() -> sqlite3.OperationalError:
+    """As SQLite would raise it, so that the log gives the same code."""
+    error = sqlite3.OperationalError()
+    error.sqlite_errorname = "SQLITE_BUSY"
+    return error
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     _has_write_lock = False
 
     def _start_transaction_under_autocommit(self) -> None:
         if not _write_lock.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
-            raise OperationalError("database is locked")
+            raise OperationalError("database is locked") from _busy()
         self._has_write_lock = True
         try:
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
