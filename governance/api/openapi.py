@@ -14,7 +14,7 @@ _REFUSALS = {
     409: "The state forbids it",
     413: "Past a limit on size",
     422: "Bad input, or past a limit",
-    429: "Over the key's rate, or too many long requests at once",
+    429: "Over the key's rate, or too many long requests are waiting",
     503: "The database, the disk or a model is unavailable",
 }
 REFUSAL_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "1"}}

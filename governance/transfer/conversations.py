@@ -89,7 +89,7 @@ def messages_step(run: Run, given: Sequence[MessageLine]) -> Commit:
 
 def fingerprint_of(message: Message, at: datetime | None) -> str:
     """What retain knows a message by when it is sent again, unless redaction has changed it."""
-    sent = MessageInput.model_construct(role=message.role, content=message.content, name=message.name or None, at=at)  # type: ignore[arg-type]
+    sent = MessageInput.model_construct(role=message.role, content=message.content, name=message.name or None, at=at)
     return turn_of(message.tenant_id, sent)[1]
 
 

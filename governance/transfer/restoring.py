@@ -167,7 +167,7 @@ def _rename_causes(run: Run, given: Sequence[MemoryLine]) -> None:
     exported = {line.id for line in given} | {step.cause for line in given for step in line.history if step.cause}
     memories = {local_cause(run, each): here for each, here in local_ids(run, exported).items()}
     steps = Transition.objects.filter(tenant_id=run.principal.tenant_id)
-    for cause in set(steps.filter(cause__in=list(memories)).values_list("cause", flat=True)):
+    for cause in memories.keys() & steps.filter(cause__in=list(memories)).values_list("cause", flat=True):
         steps.filter(cause=cause).update(cause=memories[cause])
 
 

@@ -1,3 +1,4 @@
+import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -35,4 +36,6 @@ def _replace_when_whole(path: Path, pieces: Iterable[bytes]) -> None:
         draft.touch(mode=0o600)
         with draft.open("wb") as stream:
             stream.writelines(pieces)
+            stream.flush()
+            os.fsync(stream.fileno())
         draft.replace(path)

@@ -14,6 +14,7 @@ from governance.files.values import parse_json, parse_time
 from governance.transfer.formats.records import Record, Skip, convert, memory, message, owner_scope, present, transcript
 
 SCHEME = "oracle://"
+BAD_ADDRESS = "Write the source as oracle://USER:PASSWORD@HOST:PORT/SERVICE, with the password percent-encoded."
 IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_$#]{0,127}")
 ZONED_COLUMNS = ("created_at", "expires_at")
 COMMON_COLUMNS = ("thread_id", "user_id", "agent_id", "space_id", "timestamp", "metadata", "status", *ZONED_COLUMNS)
@@ -80,9 +81,12 @@ def open_store(url: str) -> Iterator[Store]:
         import oracledb
     except ImportError:
         raise Unavailable("Reading from Oracle needs its driver: pip install 'memory-admin[oracle]'.") from None
-    address = urlsplit(url)
+    try:
+        address = urlsplit(url)
+    except ValueError:
+        raise Invalid(BAD_ADDRESS) from None
     if not (address.username and address.hostname and address.path.strip("/")):
-        raise Invalid("Write the source as oracle://USER:PASSWORD@HOST:PORT/SERVICE.")
+        raise Invalid(BAD_ADDRESS)
     user = unquote(address.username)
     options = {name: given[-1] for name, given in parse_qs(address.query).items()}
     dsn = address.netloc.rpartition("@")[2] + address.path
