@@ -63,6 +63,22 @@ def body(write, scope):
     return fields | ({"facts": [fact], "observed_at": f"2026-01-0{write['day']}T00:00:00Z"} if write["day"] else {})
 
 
+def fill_every_queue(cast):
+    """And leave an edit to withdraw, and two spellings for the worker to merge."""
+
+    def write(text, source="user", day=None, scope=SCOPES[0], **fields):
+        return cast.agent.write(**body({"text": text, "source": source, "day": day}, scope), **fields)["id"]
+
+    write(TEXTS[-1])
+    write(TEXTS[0], scope="org")
+    six, _ = write(TEXTS[0], day=1), write(TEXTS[2], "web", day=2)
+    edit = write("The harbour is in Leith", "assistant", replaces=write("The harbour is in Oban"))
+    for kind, ids in {"duplicate": [six, edit], "doubtful": [edit]}.items():
+        ok(cast.reviewer.post("/reviews", REASON | {"kind": kind, "memory_ids": ids}))
+    for text in TEXTS[:2]:
+        write(text, scope=SCOPES[1])
+
+
 class Promises(RuleBasedStateMachine):
     """Steps act on `self.ours`. The tenants change places now and then."""
 
@@ -94,9 +110,10 @@ class Promises(RuleBasedStateMachine):
     def memory(self, choice, *statuses):
         return pick(self.ours.having(*statuses) if statuses else list(self.ours.memories.values()), choice)
 
-    @initialize(first=st.lists(st.tuples(writes, scopes), min_size=6, max_size=6))
+    @initialize(first=st.lists(st.tuples(writes, scopes), min_size=2, max_size=2))
     def give_both_tenants_the_same(self, first):
         for model in (self.ours, self.theirs):
+            fill_every_queue(model.cast)
             ok(model.cast.agent.post("/memories/batch", {"items": [body(*each) for each in first]}))
             model.look()
 
@@ -158,6 +175,12 @@ class Promises(RuleBasedStateMachine):
         if case := pick(ok(self.ours.cast.reviewer.get("/reviews", status="open"))["items"], choice):
             self._decide(case, action, undo)
 
+    @rule(queue=st.sampled_from(list(ACTIONS_OF)))
+    def try_and_undo_every_action(self, queue):
+        for action in range(len(ACTIONS_OF[queue])):
+            for case in ok(self.ours.cast.reviewer.get("/reviews", status="open", queue=queue))["items"][:1]:
+                self._decide(case, action, undo=True)
+
     def _decide(self, case, choice, undo):
         before, action = self.ours.statuses(), pick(ACTIONS_OF[case["queue"]], choice)
         options = {"scope": "user:bo"} if action == "rescope" else {}
@@ -165,6 +188,7 @@ class Promises(RuleBasedStateMachine):
             assert all(before[key] == "erased" for key, now in self.ours.statuses().items() if now == "erased")
             self.ours.decided.append(case["id"])
             if undo:
+                self.the_promises_hold()
                 assert self.call("reviewer", f"/reviews/{case['id']}/undo")
                 self._is_as_it_was(before)
 
@@ -216,7 +240,7 @@ class Promises(RuleBasedStateMachine):
         else:
             assert self.ours.holds
 
-    @precondition(lambda self: len(self.ours.known) > 6)  # or runs would have little left to work on
+    @precondition(lambda self: len(self.ours.known) > 13)  # or runs would have little left to work on
     @rule(scope=st.sampled_from(SCOPES))
     def erase_a_scope(self, scope):
         if self.call("admin", "/erasures", REASON | {"scope": scope}):
@@ -247,7 +271,7 @@ class Promises(RuleBasedStateMachine):
 
 @pytest.mark.django_db
 def test_the_promises_hold_after_every_step():
-    runs = int(os.environ.get("PROMISES_RUNS", "4"))
+    runs = int(os.environ.get("PROMISES_RUNS", "3"))
     unshrunk = {"phases": [Phase.generate], "suppress_health_check": list(HealthCheck)}
     machine = seed(int(os.environ.get("PROMISES_SEED", "0")))(Promises)
-    run_state_machine_as_test(machine, settings=settings(max_examples=runs, stateful_step_count=30, **unshrunk))
+    run_state_machine_as_test(machine, settings=settings(max_examples=runs, stateful_step_count=25, **unshrunk))

@@ -146,13 +146,16 @@ def stands(left_as: str, status: str) -> bool:
 def settle_timelines(principal: Principal, slots: Iterable[str], in_hand: Sequence[Memory] = ()) -> None:
     """End or revive the memories whose facts lie on these timelines, and refresh the caller's copies of them."""
     copies = {memory.id: memory for memory in in_hand}
-    for ending in timeline.recompute(principal, slots):
+    endings = timeline.recompute(principal, slots)
+    for ending in endings:
         (memory,) = locked([ending.memory])
         why = Why("later_fact" if ending.at else "later_fact_withdrawn")
         _step(principal, memory, memory.status, why, {"facts_end_at": ending.at, "superseded_by_id": ending.by})
         cases.reconcile(principal, [memory])
         if copy := copies.get(memory.id):
             copy.refresh_from_db()
+    if revived := [ending.memory.id for ending in endings if ending.at is None]:
+        timeline.recompute(principal, timeline.slots_of(revived))  # only now can their doubts become cases
 
 
 @transaction.atomic

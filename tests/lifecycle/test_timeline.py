@@ -4,6 +4,8 @@ import pytest
 
 from governance.models import ReviewCase
 from tests.cast import ok
+from tests.field.helpers import stating
+from tests.review.queues import case_of
 
 
 def uses(cast, tool, month, **fields):
@@ -94,3 +96,14 @@ def test_other_subjects_scopes_and_many_valued_facts_end_nothing(acme):
     ]
 
     assert {acme.agent.status_of(memory) for memory in memories} == {"active"}
+
+
+def test_a_revived_memory_is_set_against_a_doubtful_value_that_came_while_it_was_superseded(acme):
+    def write(town, year, source):
+        return acme.agent.write(f"Bo lives in {town}", source=source, **stating("Bo", "lives_in", town, year))
+
+    first, last = write("Lisbon", 2020, "user"), write("Oslo", 2024, "user")
+    rumour = write("Porto", 2022, "web")
+    ok(acme.reviewer.post(f"/memories/{last['id']}/suppress", {"reason": "wrong"}))
+
+    assert case_of(acme, "conflict")["memory_ids"] == [first["id"], rumour["id"]]
