@@ -31,7 +31,13 @@ def gave_second_factor(request: HttpRequest) -> bool:
     return request.session.get(_SECOND_FACTOR) == str(request.user.pk)
 
 
-def memberships_of(request: HttpRequest) -> QuerySet[Membership]:
+def memberships_of(request: HttpRequest) -> list[Membership]:
+    if not hasattr(request, "memberships"):
+        request.memberships = list(_memberships(request)) if request.user.is_authenticated else []  # type: ignore[attr-defined]
+    return request.memberships  # type: ignore[attr-defined]
+
+
+def _memberships(request: HttpRequest) -> QuerySet[Membership]:
     members = Membership.objects.filter(user_id=str(request.user.pk), tenant__suspended=False)
     if not came_through_provider(request, request.user):
         members = members.filter(from_groups=False)  # only the provider can say that they are still in the group
@@ -40,14 +46,14 @@ def memberships_of(request: HttpRequest) -> QuerySet[Membership]:
 
 def principal_of(request: HttpRequest) -> Principal | None:
     if not hasattr(request, "principal"):
-        members = list(memberships_of(request)) if request.user.is_authenticated else []
+        members = memberships_of(request)
         chosen = [member for member in members if member.tenant.slug == request.session.get(_CHOSEN)]
         request.principal = for_member((chosen or members)[0]) if members else None  # type: ignore[attr-defined]
     return request.principal  # type: ignore[attr-defined]
 
 
 def switch_tenant(request: HttpRequest, slug: str) -> None:
-    if not memberships_of(request).filter(tenant__slug=slug).exists():
+    if not _memberships(request).filter(tenant__slug=slug).exists():
         raise NotFound("You are not a member of that tenant.")
     choose_tenant(request, slug)
 

@@ -14,8 +14,7 @@ from django.utils import timezone
 from governance.access import gate
 from governance.access.principals import Can, Principal, system
 from governance.evaluation.fixtures import visible_fixtures
-from governance.models import Fixture, FixtureOutcome, FixtureRun, Job, Outcome, Recall, Tenant, Watermark
-from governance.models.evaluation import DriftAlert
+from governance.models import DriftAlert, Fixture, FixtureOutcome, FixtureRun, Job, Outcome, Recall, Tenant, Watermark
 from governance.review import exposure
 
 DAYS = 30

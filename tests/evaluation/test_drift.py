@@ -3,8 +3,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from governance.lifecycle.worker import drain
-from governance.models import Recall, Watermark
-from governance.models.evaluation import DriftAlert
+from governance.models import DriftAlert, Recall, Watermark
 from tests.cast import ok
 
 
