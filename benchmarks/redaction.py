@@ -139,7 +139,7 @@ def main() -> None:
     report_labelled("Presidio", redactor, rows, IDENTIFIERS)
     report_labelled("Generated, main locales", redactor, generated_rows(MAIN_LOCALES), IDENTIFIERS)
     report_labelled("Generated, other locales", redactor, generated_rows(OTHER_LOCALES), IDENTIFIERS)
-    for path in sorted(FOLDER.glob("*.txt")):
+    for path in sorted(FOLDER.glob("*.txt"), key=lambda path: int(path.stem)):
         report_labelled(f"Written, set {path.stem}", redactor, written_rows(path), set(DEFAULT_KINDS))
     print()
     report_harmless("LoCoMo", redactor, turns)

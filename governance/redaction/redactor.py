@@ -98,9 +98,10 @@ class Redactor:
         if isinstance(value, dict):
             names = self._redact_keys(value, marks)
             # In {"name": "password", "value": ...} the label is a sibling, not a key.
-            label = str(value.get("name") or value.get("key") or value.get("label") or value.get("type") or "value")
+            sibling = value.get("name") or value.get("key") or value.get("label") or value.get("type")
+            labels = names | ({"value": self.text(str(sibling)[-200:]).text} if sibling and "value" in value else {})
             return {
-                names[key]: self._walk(item, (*keys[-1:], label if key == "value" else str(key)), marks, depth + 1)
+                names[key]: self._walk(item, (*keys[-1:], str(labels[key])), marks, depth + 1)
                 for key, item in value.items()
             }
         if isinstance(value, list | tuple):

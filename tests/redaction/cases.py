@@ -103,6 +103,8 @@ REMOVED = {
         "sqlplus scott/‹Tiger_2291›@orclpdb",
         "Here's my 2FA code: ‹220 871›",
         "my old password was ‹ilovejake› lol",
+        "Is ‹P@ssw0rd2026› still the one?",
+        '{"db_password": "‹Tr1dent›", "timeout": 5432}',
         "I use ‹Tulip$2019› for everything",
         "my password's ‹letmein› on every site",
         "The router is admin / ‹Netg3ar77›",

@@ -151,6 +151,12 @@ def test_metadata_is_redacted_in_keys_strings_and_numbers():
     assert redactor.json(redacted) == (redacted, [])
 
 
+def test_every_value_in_a_mapping_of_passwords_goes():
+    cleaned, marks = Redactor(Rules(), b"key").json({"passwords": {"mail": "sunshine"}})
+
+    assert cleaned == {"passwords": {"mail": marks[0].placeholder}}
+
+
 def test_harmless_metadata_keeps_its_values_and_types():
     metadata = {
         "order_id": 4155552671,

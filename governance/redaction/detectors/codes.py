@@ -18,7 +18,7 @@ GUARDED = re.compile(
 )
 OTHER_CODE = re.compile(
     r"\b(?:error|status|exit|zip|post(?:al)?|area|country|sort|product|promo|source|branch) code"
-    r"|\b(?:ticket|order|case|issue|ref|id|port|limit|number)\b[a-z :(]{0,5}\Z"
+    r"|(?<![a-z])(?:ticket|order|case|issue|ref|id|limit|number)\b[a-z :(]{0,5}\Z|\w\"?[:=].*,|port\W*\Z"
 )
 PIN = re.compile(rf"{PASSWORD}|(?:\b(?:my|his|her|the|your|our|new|card|sim)|'s)[ ](?:\w+[ ])?pin\b", re.VERBOSE)
 LEADS_TO_DIGITS = re.compile(r"(?:\b(?:is|was|be|it's|now|still|code|(?:set|changed|reset)(?: it)? to)|[:,(]) ?\Z")

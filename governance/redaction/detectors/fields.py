@@ -14,7 +14,8 @@ FIELDS = [
     (
         r"^pass|password|passwd|pwd|pw|pass ?phrase|passcode|passwort|kennwort|contraseña|senha|mot de passe|secret"
         r"|(?:api|access|secret|private|signing|encryption|license) ?key|(?:access|auth|refresh|api|session|bot) ?token"
-        r"|authorization|(?:db|smtp|user) pass|mnemonic|seed phrase|security answer",
+        r"|authorization|(?:db|smtp|user) pass|mnemonic|seed phrase|security answer"
+        r"|^(?:passwords|secrets|api keys) .+",
         "secret",
         ANYTHING,
     ),

@@ -60,7 +60,7 @@ STRONG_SHAPE = re.compile(
     r"(?=.*[A-Z])(?=(?:.*[a-z]){2})(?=.*\d)(?![A-Za-z]+\d?!+$)(?=.*[!@#$%^&*])[A-Za-z\d][\w!@#$%^&*?-]{7,}"
 )
 # A sum, an escape, a version, a host, a cell or a Java class.
-NOTATION = re.compile(r".*(?:%[\dA-F]{2}.*|@v?\d|@[a-z][a-z\d-]+|@[\da-f]{6,}|\$\d|\d![A-Z]\d+|[*^]\d+|\d%)!*")
+NOTATION = re.compile(r".*(?:%[\dA-F]{2}.*|@v?\d|\w{3}@[a-z][a-z\d-]+|@[\da-f]{6,}|\$\d|\d![A-Z]\d+|[*^]\d+|\d%)!*")
 # Digits for letters, or a word and a number.
 HOMEMADE_SHAPE = re.compile(r"(?=(?:.*[a-z]){3})(?:[A-Za-z]+[01345]+[a-z].*|[A-Z][a-z]{2,}[._-]?\d{2,4}!?)")
 DIGITS_FOR_LETTERS = re.compile(r"(?=.{8})(?!Web3|Mp3|Sqlite3)[A-Z][a-z]*[0134][a-z]+(?:[A-Z]?[a-z]|\d)*!?")
