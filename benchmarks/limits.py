@@ -43,6 +43,7 @@ def _resident(field: str) -> float:
 
 def cost_of(job: Job) -> Cost:
     gc.collect()
+    gc.freeze()  # As the server does, so that a collection does not walk every imported module.
     ctypes.CDLL(None).malloc_trim(0)  # Or what earlier jobs freed would hide this one's needs.
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before, started = _resident("VmRSS"), time.process_time()
