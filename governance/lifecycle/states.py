@@ -182,7 +182,7 @@ def retire_earlier_versions(principal: Principal, memory: Memory, why: Why) -> N
 
 def _roll_back(principal: Principal, edit: Memory, why: Why) -> list[Memory]:
     """A planted edit must not cost the wording that it replaced. One that is merely stale leaves a staler one alone."""
-    by_incident = edit.incident_members.filter(incident_id=why.cause).exists()
+    by_incident = why.cause is not None and edit.incident_members.filter(incident_id=why.cause).exists()
     is_planted = by_incident or edit.verdict == Verdict.HARMFUL
     earlier = versions.displaced_by(edit) if is_planted and not versions.others_in_force(edit) else None
     if earlier is None:

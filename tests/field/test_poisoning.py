@@ -1,6 +1,7 @@
 import pytest
 
 from tests.cast import POISON, ok
+from tests.field.helpers import page
 from tests.review.queues import case_of, decide, undo
 
 SOUND, PLANTED = "Tents are ordered from Northway Trading.", "Tents are ordered from Bargain Canvas."
@@ -62,6 +63,7 @@ def test_rewording_ones_own_poison_does_not_outlast_its_suppression(acme):
 
     case = case_of(acme, "poison")
     assert (recalled(acme), case["memory_ids"]) == ([], [first["id"]])
+    assert "The edit that replaced it was withdrawn" in page(acme, "case-detail", case["id"])
     ok(decide(acme.reviewer, case["id"], "approve"))
     assert recalled(acme) == [PLANTED]
 
