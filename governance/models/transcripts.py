@@ -16,6 +16,7 @@ class Episode(TenantRow):
     class Meta:
         db_table = "ma_episode"
         constraints = [models.UniqueConstraint(fields=["tenant", "key", "scope"], name="ma_episode_key")]
+        indexes = [models.Index(fields=["tenant", "id"], name="ma_episode_list")]
 
     def __str__(self) -> str:
         return self.name
