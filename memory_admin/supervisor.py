@@ -13,6 +13,7 @@ from typing import NoReturn
 
 _SUPERVISED = "MEMORY_ADMIN_SUPERVISED"
 _SECONDS_TO_STOP = 8
+_SECONDS_BETWEEN_STARTS = 5  # or a child that cannot start takes a whole core
 
 
 def become_supervisor(commands: list[list[str]]) -> NoReturn:
@@ -26,11 +27,12 @@ def _supervise(commands: list[list[str]]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
     children = [_start(arguments) for arguments in commands]
-    while not stopping.wait(1):
+    started = [time.monotonic() for _ in commands]
+    while not stopping.wait(0.5):
         for index, child in enumerate(children):
-            if child.poll() is not None:
+            if child.poll() is not None and time.monotonic() - started[index] > _SECONDS_BETWEEN_STARTS:
                 print(f"The {commands[index][0]} process ended ({child.returncode}); restarting it.", file=sys.stderr)
-                children[index] = _start(commands[index])
+                children[index], started[index] = _start(commands[index]), time.monotonic()
     _stop(children)
 
 

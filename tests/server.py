@@ -75,7 +75,11 @@ class Server:
 
     def start(self, command="serve"):
         self.process = self.spawn(command, "--port", str(self.port))
-        wait_until(self.is_healthy)
+        try:
+            wait_until(self.is_healthy)
+        except BaseException:
+            self.process.kill()
+            raise
         return self
 
     def is_healthy(self):
