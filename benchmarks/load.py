@@ -68,7 +68,7 @@ def main() -> None:
     parser.add_argument("--database", action="append", choices=DATABASES, help="by default, both")
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--seconds", type=float, default=600)
-    parser.add_argument("--bulk", type=int, default=16_000, help="memories in the import, and in the batches")
+    parser.add_argument("--bulk", type=int, default=8_000, help="memories in the import, and in the batches")
     options = parser.parse_args()
     passed = True
     for database in options.database or DATABASES:

@@ -15,7 +15,7 @@ _SQLITE_PRAGMAS = (
     "synchronous=FULL",  # an acknowledged write survives power loss
     "secure_delete=ON",  # erased text does not linger in free pages
     "temp_store=MEMORY",
-    "cache_size=-16000",
+    "cache_size=-4000",  # for each thread, and dropped whenever another one writes
 )
 _MOST_CONNECTIONS = 16  # for each process; further threads queue for one
 _WAIT_SECONDS = 5
