@@ -57,8 +57,10 @@ def decide(principal: Principal, case_id: UUID, choice: Choice, *, batch: UUID |
         batch=batch,
     )
     confirmed = _confirmed(principal, case, proposal, decision, choice.confirms)
-    if batch and confirmed and confirmed.options and not choice.confirms:
-        raise Invalid("This proposal has details, such as an edited text. Confirm it on its own page.")
+    if confirmed and confirmed.options != decision.options and not choice.confirms:
+        raise Invalid(
+            "The proposal has details, such as an edited text. Choose Confirm on its own page, or send `confirms`."
+        )
     request = Request(principal, case, members, parse(Options, confirmed.options) if confirmed else options)
     decision.own_write = choice.action == "approve" and _is_own_write(principal, request.held)
     change = ACTIONS[choice.action].plan(request)

@@ -55,9 +55,11 @@ def test_confirming_applies_the_proposed_details_and_disagreeing_proposes_anew(a
     acme.set_policy(second_person=["conflict"])
     case_id, *_ = conflict(acme)
     stale = ok(decide(acme.reviewer, case_id, "merge", text="Ana lives in both."))["decision"]["id"]
-    assert ok(decide(acme.admin, case_id, "merge", text="Ana moved from Lisbon to Porto."))["status"] == "open"
+    proposed = ok(decide(acme.admin, case_id, "merge", text="Ana moved from Lisbon to Porto."))
+    assert proposed["status"] == "open"
     assert decide(acme.reviewer, case_id, "merge", confirms=stale).status_code == 409
-    ok(decide(acme.reviewer, case_id, "merge"))
+    assert decide(acme.reviewer, case_id, "merge").status_code == 422  # they may not have seen the new wording
+    ok(decide(acme.reviewer, case_id, "merge", confirms=proposed["decision"]["id"]))
     assert acme.agent.recalled("Where does Ana live?") == ["Ana moved from Lisbon to Porto."]
     assert list(Decision.objects.order_by("id").values_list("state", flat=True)) == ["declined", "applied"]
 

@@ -105,7 +105,7 @@ def _case_page(
 def _decide(request: HttpRequest, principal: Principal, case: ReviewCase) -> dict[str, Any]:
     """Returns what the next page needs in order to offer an undo."""
     choice = _choice(request, case)
-    # Choosing a proposal's action confirms its details too, so they must have been on the page.
+    # Choosing a proposal's action confirms it, so it must have been on the page.
     if "unproposed" in request.POST and case.proposed_by:
         raise Conflict("Another reviewer proposed a decision while you were reading. It is shown below.")
     newest = id_in(request.POST, "flood_through")
