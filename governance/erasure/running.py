@@ -33,6 +33,7 @@ from governance.models import (
     Submission,
     Transition,
 )
+from governance.models.base import is_filled
 from governance.models.paging import slices
 from memory_admin.home import folder
 
@@ -111,7 +112,8 @@ def _store(erasure: Erasure, counts: dict[str, int]) -> None:
 def _wipe_the_rest(erasure: Erasure, person: Person | None) -> None:
     tenant_id, target = erasure.tenant_id, erasure.target
     if erasure.search.get("terms"):
-        for ids in queries.recalls_where(tenant_id, Recall.objects.exclude(query=""), queries.quoting(erasure.search)):
+        with_query = Recall.objects.filter(is_filled("query"))
+        for ids in queries.recalls_where(tenant_id, with_query, queries.quoting(erasure.search)):
             count(erasure, Counter(queries=wipe_queries(ids)))
     if erasure.kind == ErasureKind.EPISODE and KEPT not in erasure.counts:
         Episode.objects.filter(tenant_id=tenant_id, id=str(target)).delete()

@@ -42,6 +42,7 @@ from governance.models import (
     Transition,
     Verdict,
 )
+from governance.models.base import is_filled
 
 SLICE = 20
 KEPT = "kept_under_hold"
@@ -92,7 +93,7 @@ def erased_by(erasure: Erasure) -> QuerySet[Memory]:
 
 def leftovers(erasure: Erasure) -> QuerySet[Memory]:
     """Those of its memories that still have text, or anything by which a recall could find them."""
-    remains = ~Q(text="")
+    remains = is_filled("text")
     for model in (*_PARTS, Mention):
         remains |= Q(Exists(model.objects.filter(memory=OuterRef("id"))))
     return erased_by(erasure).filter(remains)

@@ -2,6 +2,8 @@ import json
 from typing import Any
 
 from django.db import models
+from django.db.models.functions import Length
+from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 from uuid_utils.compat import uuid7
 
@@ -43,3 +45,8 @@ def principal_ref(**options: Any) -> "models.CharField[str, str]":
 
 def digest(**options: Any) -> "models.CharField[Any, Any]":
     return models.CharField(max_length=64, **options)
+
+
+def is_filled(name: str) -> models.Q:
+    """A long text that is not empty. Oracle cannot compare one with a value."""
+    return models.Q(GreaterThan(Length(name), 0))

@@ -29,6 +29,7 @@ from governance.erasure.wiping import KEPT
 from governance.errors import Invalid
 from governance.inputs import parse
 from governance.models import Erasure, ErasureKind, ErasureState, Message, Receipt, Status
+from governance.models.base import is_filled
 from governance.recall.browse import record_view
 
 _SAMPLE = 20
@@ -205,7 +206,7 @@ def _preview_page(
         "subject": subject,
         "reach": reach,
         "memories": list(memories.exclude(status=Status.ERASED).order_by("id")),
-        "said": list(said.filter(id__in=reach["message_ids"][:_SAMPLE]).exclude(content="").order_by("id")),
+        "said": list(said.filter(is_filled("content"), id__in=reach["message_ids"][:_SAMPLE]).order_by("id")),
     }
     record_view(principal, [memory.id for memory in context["memories"]])
     for episode_id in {message.episode_id for message in context["said"]}:
