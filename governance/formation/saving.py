@@ -19,6 +19,7 @@ from governance.formation.repeats import absorb, find_original
 from governance.lifecycle import states
 from governance.lifecycle.cases import QUEUE_OF_HELD, open_case
 from governance.lifecycle.posts import posts_written
+from governance.lifecycle.verdicts import announce_verdict
 from governance.models import (
     ABSORBING,
     BLOCKED,
@@ -35,7 +36,6 @@ from governance.models import (
     Queue,
     RedactedValue,
     Status,
-    Tenant,
     Verdict,
 )
 from governance.models.prepared import increment, insert, prepared
@@ -100,8 +100,9 @@ def save_locked(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
         ]
     )
     store().save(embeddings)
-    if any(draft.memory.verdict != Verdict.NONE for draft in new):
-        increment(Tenant(id=principal.tenant_id), "lessons")
+    for draft in new:
+        if draft.memory.verdict != Verdict.NONE:
+            announce_verdict(draft.memory)
     for each in results:
         _follow_up(principal, each)
     posts_written(each.memory for each in results)

@@ -17,6 +17,7 @@ from governance.audit.record import event
 from governance.errors import Conflict
 from governance.lifecycle import cases, timeline, versions
 from governance.lifecycle.posts import post_changed
+from governance.lifecycle.verdicts import announce_verdict
 from governance.models import (
     ABSORBING,
     ENDED,
@@ -27,11 +28,10 @@ from governance.models import (
     Queue,
     Scope,
     Status,
-    Tenant,
     Transition,
     Verdict,
 )
-from governance.models.prepared import increment, insert, prepared, update
+from governance.models.prepared import insert, prepared, update
 
 _NEXT: dict[str, tuple[str, ...]] = {
     Status.ACTIVE: (*ENDED, Status.QUARANTINED, Status.SUPPRESSED, Status.REPLACED, Status.FORGOTTEN),
@@ -236,7 +236,7 @@ def _step(
     update([memory], sorted({*fields, "valid_to", "status", "released", "live_identity", "consolidated", "revision"}))
     post_changed(memory)
     if verdict != memory.verdict:
-        increment(Tenant(id=memory.tenant_id), "lessons")
+        announce_verdict(memory)
 
     transition = Transition(
         tenant_id=memory.tenant_id,

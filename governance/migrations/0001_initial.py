@@ -1523,6 +1523,7 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
+                ("lesson", models.PositiveBigIntegerField(default=0)),
                 ("suppressed_until", models.DateTimeField(null=True)),
                 (
                     "replaces",
@@ -1573,7 +1574,7 @@ class Migration(migrations.Migration):
                     models.Index(fields=["episode", "position"], name="ma_memory_episode"),
                     models.Index(fields=["tenant", "consolidated", "status", "id"], name="ma_memory_unconsolidated"),
                     models.Index(fields=["suppressed_until"], name="ma_memory_suppressed_until"),
-                    models.Index(fields=["verdict", "tenant"], name="ma_memory_verdict"),
+                    models.Index(fields=["tenant", "lesson"], name="ma_memory_lesson"),
                 ],
             },
         ),

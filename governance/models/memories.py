@@ -83,6 +83,7 @@ class Memory(TenantRow):
     status = models.CharField(max_length=16, choices=Status)
     released = models.BooleanField(default=False)  # whether agents have ever been allowed to see it
     verdict = models.CharField(max_length=16, choices=Verdict, default=Verdict.NONE)
+    lesson = models.PositiveBigIntegerField(default=0)  # the tenant's `lessons` when its verdict last changed
     suppressed_until = models.DateTimeField(null=True)
     replaces = models.ForeignKey(
         "self", models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
@@ -122,7 +123,7 @@ class Memory(TenantRow):
             models.Index(fields=["episode", "position"], name="ma_memory_episode"),
             models.Index(fields=["tenant", "consolidated", "status", "id"], name="ma_memory_unconsolidated"),
             models.Index(fields=["suppressed_until"], name="ma_memory_suppressed_until"),
-            models.Index(fields=["verdict", "tenant"], name="ma_memory_verdict"),
+            models.Index(fields=["tenant", "lesson"], name="ma_memory_lesson"),
         ]
 
 

@@ -51,7 +51,7 @@ class Tenant(Row):
     # The last version whose redaction a rescan has applied to all that is stored.
     redacted_through = models.PositiveIntegerField(default=1)
     embedding_model = models.CharField(max_length=200)
-    # Rises whenever a memory's verdict changes, so that each process reloads what reviewers taught the screen.
+    # Counts changes of memories' verdicts, so that each process can follow what reviewers taught the screen.
     lessons = models.PositiveBigIntegerField(default=0)
 
     class Meta:

@@ -20,7 +20,8 @@ from governance.formation.drafts import Draft, identity_of, prepare
 from governance.formation.enrich import mention_rows
 from governance.formation.inputs import FactInput, Write
 from governance.lifecycle import states
-from governance.models import Embedding, Evidence, Memory, Message, RedactedValue, Reflection, Scope, Status
+from governance.lifecycle.verdicts import announce_verdict
+from governance.models import Embedding, Evidence, Memory, Message, RedactedValue, Reflection, Scope, Status, Verdict
 from governance.models.prepared import insert
 from governance.redaction import Redactor
 from governance.storage.stores import store
@@ -83,6 +84,8 @@ def _replace_content(principal: Principal, read: Memory, draft: Draft) -> bool:
     values = [RedactedValue(memory=memory, digest=digest) for digest in draft.digests]
     insert([*embeddings, *values, *mention_rows((memory, name) for name in draft.entities)])
     store().save(embeddings)
+    if memory.verdict != Verdict.NONE:
+        announce_verdict(memory)  # it now stands for another text
     Scope.objects.filter(id=memory.scope_id).update(epoch=F("epoch") + 1)
     for reflection in Reflection.objects.filter(profile__scope_id=memory.scope_id):
         Reflection.objects.filter(id=reflection.id).update(

@@ -18,11 +18,10 @@ from governance.models import (
     MemoryType,
     Queue,
     Status,
-    Tenant,
     Transition,
     Verdict,
 )
-from governance.models.prepared import increment, insert
+from governance.models.prepared import insert
 from governance.transfer import ledger
 from governance.transfer.lines import EvidencePart, MemoryLine, TransitionPart
 from governance.transfer.rewriting import write_of
@@ -153,8 +152,6 @@ def _settle(memory: Memory, identity: str | None, was_released: bool) -> None:
         fields["released"] = True
     if fields:
         Memory.objects.filter(id=memory.id).update(**fields)
-    if memory.verdict == Verdict.HARMFUL:
-        increment(Tenant(id=memory.tenant_id), "lessons")
 
 
 def _restore_provenance(run: Run, memory: Memory, line: MemoryLine) -> None:
