@@ -102,7 +102,7 @@ def lost_index(trial: Trial) -> None:
         with closing(database):
             lost = database.execute(f"DELETE FROM ma_embedding WHERE id IN ({_EVERY_THIRD})").rowcount
             _kill(installed, "web", random.Random(0))
-            lacking = "SELECT 1 FROM ma_memory WHERE id NOT IN (SELECT memory_id FROM {}) LIMIT 1"
+            lacking = "SELECT 1 FROM ma_memory WHERE status <> 'erased' AND id NOT IN (SELECT memory_id FROM {})"
             query = lacking.format("ma_search" if installed.services else "ma_embedding")
             taken = seconds(lambda: wait_until(lambda: not database.execute(query).fetchall(), 300))
         trial.findings[f"{lost:,} vectors lost"] = f"made again in {taken:.1f} s"
