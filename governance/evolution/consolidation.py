@@ -25,7 +25,6 @@ logger = logging.getLogger(__name__)
 
 _SLICE = 32
 _JUDGES = 2
-_ADDRESSED_ITEM = "_langgraph"  # its writer finds it by a key in the metadata, so equal texts are still two records
 
 
 def waiting(tenant_id: TenantId) -> QuerySet[Memory]:
@@ -78,7 +77,7 @@ def _act(principal: Principal, judged: Sequence[tuple[Pair, Verdict]]) -> None:
         for pair, verdict in judged
         if verdict.relation == "duplicate"
         and pair.older.scope_id == pair.newer.scope_id
-        and not any(_ADDRESSED_ITEM in memory.metadata for memory in pair[:2])
+        and not any(memory.address for memory in pair[:2])
     ]
     for pair, verdict in duplicates:
         if verdict.lossless and _nothing_else_differs(pair):

@@ -91,7 +91,8 @@ def content_hash_of(tenant_id: UUID, redacted_text: str, digests: list[str]) -> 
 
 def identity_of(memory: Memory, scope: str, episode_key: str | None) -> str:
     occasion = (episode_key, memory.observed_at) if memory.type == MemoryType.EPISODIC else None
-    return keyed_digest(memory.tenant_id, scope, memory.type, memory.content_hash, occasion)
+    address = [memory.address] if memory.address else []
+    return keyed_digest(memory.tenant_id, scope, memory.type, memory.content_hash, occasion, *address)
 
 
 def prepare(principal: Principal, write: Write, *, inferred_facts: bool = False) -> Draft:

@@ -126,6 +126,12 @@ class Memory(TenantRow):
             models.Index(fields=["tenant", "lesson"], name="ma_memory_lesson"),
         ]
 
+    @property
+    def address(self) -> str:
+        """Where a key-value store keeps it, if one does. Equal texts at two addresses are two memories."""
+        place = self.metadata.get("_langgraph")
+        return str(place.get("digest", "")) if isinstance(place, dict) else ""
+
 
 class Embedding(Row):
     """Every memory has the default model's vector, which the screen uses, and that of its tenant's model."""

@@ -38,6 +38,8 @@ Namespace = tuple[str, ...]
 
 PLACE = "_langgraph"
 INDEXED = "_langgraph_indexed"
+# In a short text, such a name would weigh as much as what it labels.
+UNINFORMATIVE_FIELDS = ("text", "content", "memory", "data", "value")
 MAX_HITS = 200
 PUT_ATTEMPTS = 8
 SCOPES_PER_RECALL = 100
@@ -116,8 +118,7 @@ class MemoryAdminStore(BaseStore):
             place = {"created_at": current["observed_at"], **current["metadata"][PLACE]}
             options.update({"replaces": current["id"], "tags": current["tags"]})
         options["metadata"] = {**value, PLACE: place, INDEXED: op.index is not False}
-        # Equal texts in a scope are one memory. The digest keeps equal values under two keys apart.
-        text = f"{_spell_out(value)} #{place['digest'][:8]}"
+        text = _spell_out(value).strip() or json.dumps(value)
         return self.client.remember(text, self._scope_of(op.namespace), **options)
 
     def _find(self, namespace: Namespace, key: str) -> list[shapes.Memory]:
@@ -195,7 +196,8 @@ def _tag(namespace: Namespace, key: str | None = None) -> str:
 
 def _spell_out(value: Any) -> str:
     if isinstance(value, Mapping):
-        return "; ".join(f"{name}: {_spell_out(field)}" for name, field in value.items())
+        labels = ("" if name in UNINFORMATIVE_FIELDS else f"{name}: " for name in value)
+        return "; ".join(label + _spell_out(field) for label, field in zip(labels, value.values(), strict=True))
     if isinstance(value, list | tuple):
         return ", ".join(map(_spell_out, value))
     return str(value)

@@ -57,6 +57,24 @@ def test_a_query_keeps_to_its_namespace_filter_and_indexed_items(store, user):
     assert found.score > 0
 
 
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ({"text": SUSHI}, SUSHI),
+        ({"kind": "Taste", "content": {"content": SUSHI}}, f"kind: Taste; {SUSHI}"),
+        ({"dishes": ["sushi", "ramen"]}, "dishes: sushi, ramen"),
+        ({"text": " "}, '{"text": " "}'),
+        ({}, "{}"),
+    ],
+)
+def test_an_item_is_searched_by_its_value_alone_whatever_its_key(store, served, client, user, scope, value, text):
+    for key in "ab":
+        store.put(("memories", user), key, value)
+    served.wait_for_jobs()
+    assert [memory["text"] for memory in client.memories(scope=scope, status="active")] == [text, text]
+    assert [store.get(("memories", user), key).value for key in "ab"] == [value, value]
+
+
 def test_an_edit_keeps_the_time_of_creation(store, user):
     store.put(("memories", user), "a", {"text": SUSHI})
     first = store.get(("memories", user), "a")
