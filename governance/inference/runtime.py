@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
 from governance.errors import Unavailable
+from governance.inference.names import REVISIONS
 
 if TYPE_CHECKING:  # training scripts run beside an older tokenizers, which lacks it
     from tokenizers import CompiledTokenizer
@@ -31,11 +32,13 @@ def model_file(repository: str, name: str) -> Path:
 
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(repository, name), str):
+    revision = REVISIONS.get(repository)
+    if isinstance(cached := try_to_load_from_cache(repository, name, revision=revision), str):
         return Path(cached)
     try:
-        get_hf_file_metadata(hf_hub_url(repository, name))  # fails at once; a download retries for 23 seconds
-        return Path(hf_hub_download(repository, name))
+        # This fails at once, whereas a download retries for 23 seconds.
+        get_hf_file_metadata(hf_hub_url(repository, name, revision=revision))
+        return Path(hf_hub_download(repository, name, revision=revision))
     except Exception as error:
         raise Unavailable(
             f"Could not download {name} of {repository} from huggingface.co. "
