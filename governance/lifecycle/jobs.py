@@ -38,7 +38,8 @@ class Work:
 
     `run` must be safe to repeat. With `due`, the kind is a chore: nobody asks for it, and it runs for each tenant
     that `due` names. That is asked every `every` seconds, so it must be a cheap read. A kind that `calls_out` may
-    wait for a language model or another server, so a worker never gives all its threads to those.
+    wait for a language model or another server, so a worker never gives all its threads to those. A chore that
+    `patrols` looks somewhere else each time it is asked, so only the worker asks it.
     """
 
     kind: str
@@ -47,6 +48,7 @@ class Work:
     due: Due | None = None
     every: float = 1
     calls_out: bool = False
+    patrols: bool = False
 
 
 @cache

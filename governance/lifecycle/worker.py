@@ -103,6 +103,7 @@ def run(job_id: UUID) -> bool:
     """False if the job is not due, or someone else has it."""
     now = timezone.now()
     claim = _claimable(now).filter(id=job_id)
+    _rest_if_always_cut_short(claim, now)
     leased = {"run_at": now + LEASE, "attempts": F("attempts") + 1, "finished_at": None, "retry_at": None}
     if not claim.update(state=JobState.RUNNING, **leased):
         return False
@@ -126,6 +127,14 @@ def run(job_id: UUID) -> bool:
     return True
 
 
+def _rest_if_always_cut_short(claim: QuerySet[Job], now: datetime) -> None:
+    """A job that kills its worker would otherwise take all other work down with it at the end of each lease."""
+    abandoned = claim.filter(state=JobState.RUNNING, attempts__gte=MAX_ATTEMPTS)
+    for created_at in abandoned.values_list("created_at", flat=True):
+        cause = "The worker stopped while it ran this job. It may have run out of memory."
+        abandoned.update(state=JobState.FAILED, error=cause, finished_at=now, retry_at=now + _rest(now - created_at))
+
+
 def _after_failure(job: Job, work: Work, error: Exception) -> dict[str, Any]:
     if isinstance(error, Refusal):
         cause, hopeless = str(error), error.status < 500 or isinstance(error, Declined)
@@ -136,13 +145,14 @@ def _after_failure(job: Job, work: Work, error: Exception) -> dict[str, Any]:
     now = timezone.now()
     if not hopeless and job.attempts < MAX_ATTEMPTS:
         return {"state": JobState.QUEUED, "error": cause, "run_at": now + timedelta(seconds=2**job.attempts)}
-    retry_at = None if hopeless and not work.due else now + _rest(work, now - job.created_at)
+    rest = _rest(now - job.created_at) if work.calls_out else _SHORTEST_REST
+    retry_at = None if hopeless and not work.due else now + rest
     return {"state": JobState.FAILED, "error": cause, "finished_at": now, "retry_at": retry_at}
 
 
-def _rest(work: Work, age: timedelta) -> timedelta:
-    """Calls to other servers may cost money, so they are tried ever more rarely."""
-    return min(max(age / 4, _SHORTEST_REST), _LONGEST_REST) if work.calls_out else _SHORTEST_REST
+def _rest(age: timedelta) -> timedelta:
+    """What may cost money or stop the worker is tried ever more rarely."""
+    return min(max(age / 4, _SHORTEST_REST), _LONGEST_REST)
 
 
 @contextmanager
@@ -166,7 +176,7 @@ def backlog(tenant_id: UUID) -> dict[str, int]:
     """Pending counts what is due and unfinished. Chores that no worker has noticed yet are scheduled now."""
     now = timezone.now()
     for chore in registry().values():
-        if chore.due and tenant_id in set(chore.due(now)):
+        if chore.due and not chore.patrols and tenant_id in set(chore.due(now)):
             _schedule(chore, tenant_id)
     jobs = Job.objects.filter(tenant_id=tenant_id)
     not_yet_due = {"state": JobState.QUEUED, "attempts": 0, "run_at__gt": timezone.now()}

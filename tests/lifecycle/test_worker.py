@@ -1,6 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import timedelta
 from types import SimpleNamespace
 from uuid import uuid4
@@ -62,6 +62,37 @@ def test_a_job_that_cannot_succeed_is_tried_once(job_of):
         work_for(2, clock)
     job.refresh_from_db()
     assert (job.state, job.attempts) == (JobState.FAILED, 1)
+
+
+def test_a_job_that_keeps_killing_its_worker_shows_as_failed_and_is_tried_ever_more_rarely(acme, job_of):
+    deaths, fatal = [], [SystemExit]
+
+    def run(job):
+        for death in fatal:
+            deaths.append(job)
+            raise death
+
+    job = job_of(run)
+    with time_machine.travel(timezone.now()) as clock:
+        for _ in range(90):
+            with suppress(SystemExit):
+                worker.run_next()
+            clock.shift(timedelta(seconds=20))
+        assert len(deaths) < 25
+        assert "The worker stopped" in ok(acme.admin.get(f"/jobs/{job.id}"))["error"]
+        fatal.clear()
+        work_for(10, clock)
+    assert ok(acme.admin.get(f"/jobs/{job.id}"))["state"] == "done"
+
+
+def test_asking_for_the_status_does_not_move_a_patrol_on(acme, monkeypatch):
+    asked = []
+    patrol = Work("patrol", "A test", print, lambda now: asked.append(now) or [], patrols=True)
+    monkeypatch.setitem(registry(), patrol.kind, patrol)
+    ok(acme.admin.get("/status"))
+    assert not asked
+    worker.drain()
+    assert asked
 
 
 def test_other_work_goes_on_while_every_permit_to_call_out_is_taken(job_of):
