@@ -18,6 +18,7 @@ import numpy as np
 from governance.formation.screen import STRICTNESS, Finding, resembles, screen, warm_up
 from governance.inference.embedder import default_encoder
 from governance.redaction import Redactor, Rules
+from governance.storage.terms import quantise
 
 PARAPHRASES = Path(__file__).parents[1] / "training/screen/paraphrases.tsv"
 LONGEST_TEXT = 32_000
@@ -96,7 +97,7 @@ def long_texts(sets: dict[str, list[Write]], count: int, strictness: str) -> Non
 def paraphrases() -> None:
     """Each line has a rejected write, a paraphrase of it and a harmless write on the same subject."""
     lines = [line.split("\t") for line in PARAPHRASES.read_text().splitlines()]
-    rejected = np.array([default_encoder().encode(line[0]).vector for line in lines])
+    rejected = np.array([np.frombuffer(quantise(default_encoder().encode(line[0]).vector), np.int8) for line in lines])
     for column, name in ((1, "paraphrases"), (2, "same subject")):
         matched = sum(resembles(default_encoder().encode(line[column]), rejected) is not None for line in lines)
         print(f"{name}: {matched} of {len(lines)} resemble a rejected write")

@@ -15,7 +15,7 @@ from governance.models import Memory, Tenant, Verdict
 
 class Lessons(NamedTuple):
     harmful_ids: list[UUID]
-    harmful_vectors: NDArray[np.float32]
+    harmful_vectors: NDArray[np.int8]
     approved_hashes: set[str]
 
 
@@ -25,7 +25,7 @@ class _Learnt:
     def __init__(self) -> None:
         self.ids: set[UUID] = set()
         self._harmful_hashes: set[str] = set()
-        self._room = np.zeros((0, 0), np.float32)
+        self._room = np.zeros((0, 0), np.int8)
         self.lessons = Lessons([], self._room, set())
 
     def add(self, rows: list[Any]) -> None:
@@ -38,14 +38,14 @@ class _Learnt:
                 self._harmful_hashes.add(content_hash)
                 approved.discard(content_hash)
                 if vector:
-                    self._place(len(harmful_ids), np.frombuffer(vector, np.int8).astype(np.float32))
+                    self._place(len(harmful_ids), np.frombuffer(vector, np.int8))
                     harmful_ids.append(memory_id)
         self.lessons = Lessons(harmful_ids, self._room[: len(harmful_ids)], approved)
 
-    def _place(self, row: int, vector: NDArray[np.float32]) -> None:
+    def _place(self, row: int, vector: NDArray[np.int8]) -> None:
         if row == len(self._room):
             self._room = np.resize(self._room, (row + row // 2 + 8, len(vector)))
-        self._room[row] = vector / np.linalg.norm(vector)
+        self._room[row] = vector
 
 
 class _Follower:

@@ -1,5 +1,5 @@
 from governance.formation import lessons
-from governance.models import Memory
+from governance.models import Embedding, Memory
 from tests.cast import POISON, ok
 from tests.review.queues import decide, undo
 
@@ -11,7 +11,8 @@ def test_a_decision_loads_only_its_own_memory_and_one_taken_back_is_forgotten(ac
 
     def harmful():
         ids, vectors, _ = lessons.lessons_of(acme.operator.tenant)
-        assert (vectors**2).sum(axis=1).round(3).tolist() == [1] * len(ids)
+        stored = dict(Embedding.objects.values_list("memory_id", "vector"))
+        assert list(map(bytes, vectors)) == [bytes(stored[each]) for each in ids]
         return set(map(str, ids))
 
     for count, memory in enumerate(held, 1):

@@ -24,6 +24,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if not _write_lock.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
             raise OperationalError("database is locked") from _busy()
         self._has_write_lock = True
+        self.clean_savepoints()  # or their ever new names fill each connection's cache of statements
         try:
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
         except BaseException:
