@@ -7,7 +7,7 @@ RUN python -m venv /opt/memory-admin \
 FROM python:3.12-slim
 COPY --from=build /opt/memory-admin /opt/memory-admin
 RUN useradd --uid 10001 --create-home memory && install -d -o memory -m 700 /data /models
-ENV PATH=/opt/memory-admin/bin:$PATH MEMORY_ADMIN_HOME=/data HF_HOME=/models
+ENV PATH=/opt/memory-admin/bin:$PATH MEMORY_ADMIN_HOME=/data HF_HOME=/models MALLOC_ARENA_MAX=2
 USER 10001
 VOLUME ["/data", "/models"]
 EXPOSE 8000

@@ -12,6 +12,7 @@ from multiprocessing.process import BaseProcess
 from typing import NoReturn
 
 _SUPERVISED = "MEMORY_ADMIN_SUPERVISED"
+_FEW_HEAPS = {"MALLOC_ARENA_MAX": "2"}  # glibc would make eight for each core, and each keeps what it once needed
 _SECONDS_TO_STOP = 8
 _SECONDS_BETWEEN_STARTS = 5  # or a child that cannot start takes a whole core
 
@@ -38,7 +39,8 @@ def _supervise(commands: list[list[str]]) -> None:
 
 def _start(arguments: list[str]) -> "subprocess.Popen[bytes]":
     command = [sys.executable, "-P", "-m", "memory_admin", *arguments]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, env=os.environ | {_SUPERVISED: "1"})
+    environment = _FEW_HEAPS | os.environ | {_SUPERVISED: "1"}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, env=environment)
 
 
 def _stop(children: "list[subprocess.Popen[bytes]]") -> None:
