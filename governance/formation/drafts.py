@@ -52,6 +52,7 @@ class Draft:
     opens_case: bool = True  # false if the caller puts a held memory in a case itself
     batch: UUID | None = None
     cause: UUID | None = None  # of the changes that saving makes to other memories, for `states.undo`
+    reason: str = ""  # for replacing an earlier version
 
     def approve(self) -> None:
         """For text that a reviewer wrote or has already let through."""

@@ -214,7 +214,7 @@ def _follow_up(principal: Principal, saved: Saved) -> None:
     if memory.status not in ONCE_TRUE or draft.findings:
         return
     if earlier and earlier.id != memory.id:
-        why = states.Why("edited", cause=draft.cause or memory.id)
+        why = states.Why("edited", draft.reason, draft.cause or memory.id)
         states.change(principal, [earlier], Status.REPLACED, why, superseded_by_id=memory.id)
     if disputed := [link.memory_id for link in draft.links if link.kind == LinkKind.CONFLICTS_WITH]:
         for other in Memory.objects.filter(id__in=disputed, status=Status.ACTIVE).exclude(id=memory.id):

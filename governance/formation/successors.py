@@ -60,7 +60,7 @@ def draft_successor(principal: Principal, parents: Sequence[Memory], text: str, 
 
 def save_successor(principal: Principal, draft: Draft, why: states.Why) -> Saved:
     """Store it so that `states.undo(why.cause)` withdraws it again. It may turn out to repeat a stored memory."""
-    draft.cause = why.cause
+    draft.cause, draft.reason = why.cause, why.reason
     (saved,) = save(principal, [draft])
     memory = saved.memory
     if not saved.created and memory.status in BLOCKED:

@@ -1,4 +1,4 @@
-"""A reviewer's direct promotion of a memory, and taking back a promotion or a move."""
+"""A reviewer's direct promotion of a memory, and taking back a promotion, a move or an edit."""
 
 from typing import Literal
 from uuid import UUID
@@ -26,7 +26,7 @@ def promote_by_hand(principal: Principal, memory_id: UUID, request: Promotion) -
 
 
 def last_adjustment(memory: Memory) -> Transition | None:
-    """Its latest promotion or move, if nothing has happened to it since. A case's decision is undone on the case."""
+    """Its latest promotion, move or edit, if nothing has happened since. A case's decision is undone on the case."""
     adjusting = Q(code__in=("promoted", "moved"), cause__isnull=False) | Q(code="created", cause=memory.id)
     decided = Exists(Decision.objects.filter(id=OuterRef("cause")))
     step = memory.transitions.filter(adjusting, ~decided, undone=False).order_by("id").last()
@@ -38,10 +38,10 @@ def undo_adjustment(principal: Principal, memory_id: UUID, reason: str) -> Memor
     (memory,) = states.locked([changeable(principal, memory_id)])
     adjustment = last_adjustment(memory)
     if adjustment is None or adjustment.cause is None:
-        raise Conflict("This memory has no promotion or move that can be undone.")
+        raise Conflict("This memory has no promotion, move or edit that can be undone.")
     for step in Transition.objects.filter(cause=adjustment.cause, undone=False):
         (other,) = states.locked([changeable(principal, step.memory_id)])
         if not states.stands(step.after, other.status):
-            raise Conflict(f"The move cannot be undone: the memory at its other end is now {other.status}.")
+            raise Conflict(f"That cannot be undone: the other memory that it changed is now {other.status}.")
     states.undo(principal, adjustment.cause, states.Why("reviewer_request", reason))
     return gate.memory(principal, memory_id)

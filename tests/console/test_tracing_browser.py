@@ -76,6 +76,26 @@ def test_promote_then_move_narrower_and_wider(page, served, agent):
     expect(page.locator("#history")).to_contain_text("Promoted")
 
 
+def test_edit_by_keyboard_then_undo(page, served, agent):
+    text, scope = "Ana lives in Lisbn\nwith </textarea> her cat", "user:edits"
+    fact = {"subject": "<b>Ana</b>", "predicate": "lives in", "object": "Lisbon"}
+    page.goto(f"{served.url}/memories/{write(agent, text, scope, facts=[fact])['id']}/")
+    with page.expect_navigation():
+        page.keyboard.press("e")
+    assert_accessible(page)
+    expect(page.get_by_text("<b>Ana</b> lives in Lisbon")).to_be_visible()
+    confirm(page, "Save")
+    expect(page.get_by_text("The text is unchanged.")).to_be_visible()
+
+    corrected = page.get_by_label("New text").input_value().replace("Lisbn", "Lisbon")
+    page.get_by_label("New text").fill(corrected)
+    confirm(page, "Save")
+    assert recalled(agent, "Ana's cat", scope) == [text.replace("Lisbn", "Lisbon")]
+    page.get_by_role("link", name="Undo").click()
+    confirm(page, "Undo")
+    assert recalled(agent, "Ana's cat", scope) == [text]
+
+
 def test_from_a_recall_to_the_words_that_were_said(page, served, agent):
     messages = [{"role": "user", "content": "Hello there! I am allergic to peanuts."}]
     ok(agent.post("/retain", json={"scope": "user:trail", "episode": "chat-7", "messages": messages, "wait": True}))

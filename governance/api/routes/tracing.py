@@ -9,6 +9,7 @@ from governance.access.describe import MemoryView
 from governance.api.routing import Page, Paging, Request, Router, paged
 from governance.recall.browse import show
 from governance.review.adjustments import Promotion, promote_by_hand, undo_adjustment
+from governance.review.edits import Edit, edit
 from governance.review.exposure import Showing, recalls, returning, shown_with_feedback
 from governance.review.moves import Destination, move
 from governance.review.provenance import Provenance, provenance
@@ -37,6 +38,12 @@ def promote_memory(request: Request, memory_id: UUID, body: Promotion) -> Any:
     return show(request.auth, [promote_by_hand(request.auth, memory_id, body)])[0]
 
 
+@router.post("/memories/{uuid:memory_id}/edit", response=MemoryView)
+def edit_memory(request: Request, memory_id: UUID, body: Edit) -> Any:
+    """A new version with this text, which keeps everything else. It may be held, like any write."""
+    return show(request.auth, [edit(request.auth, memory_id, body)])[0]
+
+
 @router.post("/memories/{uuid:memory_id}/move", response=MemoryView)
 def move_memory(request: Request, memory_id: UUID, body: Destination) -> Any:
     """The new memory in that scope. If the scope is wider, it is `pending` until a reviewer approves."""
@@ -45,5 +52,5 @@ def move_memory(request: Request, memory_id: UUID, body: Destination) -> Any:
 
 @router.post("/memories/{uuid:memory_id}/undo", response=MemoryView)
 def undo_memory_change(request: Request, memory_id: UUID, body: Reasoned) -> Any:
-    """Take back its latest promotion or move."""
+    """Take back its latest promotion, move or edit."""
     return show(request.auth, [undo_adjustment(request.auth, memory_id, body.reason)])[0]

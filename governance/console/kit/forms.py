@@ -24,6 +24,11 @@ class LinesField(forms.CharField):
         return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
+def typed_text(posted: str) -> str:
+    """Browsers send each line break of a text area as CRLF."""
+    return posted.replace("\r\n", "\n")
+
+
 def reason_field(label: str = "Reason", **options: Any) -> forms.CharField:
     return forms.CharField(label=label, max_length=limits.REASON_CHARS, widget=forms.Textarea({"rows": 2}), **options)
 
@@ -37,7 +42,7 @@ class ReasonForm(forms.Form):
     reason = reason_field()
 
 
-def bound(request: HttpRequest, form_class: type[forms.Form], **options: Any) -> Any:
+def bound(request: HttpRequest, form_class: Callable[..., forms.Form], **options: Any) -> Any:
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
     return form_class(*posted, **options)
 

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from governance.access.principals import Can, Principal
+from governance.console.kit.forms import typed_text
 from governance.console.reviewing.case_view import case_context
 from governance.console.reviewing.filters import carried, cases_in_view, id_in
 from governance.console.reviewing.outcomes import last_outcome
@@ -122,7 +123,7 @@ def _choice(request: HttpRequest, case: ReviewCase) -> Choice:
     action, _, canned = form.get("proposed" if "confirms" in form else "action", "").partition(":")
     reasons = filter(None, (canned, form.get("reason", "").strip()))
     given: dict[str, Any] = {
-        "text": form["text"].replace("\r\n", "\n") if "text" in form else None,
+        "text": typed_text(form["text"]) if "text" in form else None,
         "without": form.getlist("without") or None,
         "memory_id": form.get("memory_id") or None,
         "scope": form.get("scope", "").strip() or None,

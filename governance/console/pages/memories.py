@@ -180,7 +180,7 @@ def _allowed(principal: Principal, memory: Memory) -> dict[str, bool]:
         "suppress": memory.status in SUPPRESSIBLE,
         "restore": memory.status in (Status.SUPPRESSED, Status.REJECTED, Status.FORGOTTEN),
         "promote": memory.type == MemoryType.WORKING and memory.status in (Status.ACTIVE, Status.EXPIRED),
-        "move": memory.status == Status.ACTIVE,
+        "change": memory.status == Status.ACTIVE,
         "undo": last_adjustment(memory) is not None,
     }
 

@@ -1,6 +1,7 @@
 """The forms behind the buttons of a memory's page."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -12,15 +13,18 @@ from django.urls import reverse
 
 from governance.access.principals import Can, Principal
 from governance.console.kit.days import day_input, day_start
-from governance.console.kit.forms import ReasonForm, bound, form_page
+from governance.console.kit.forms import ReasonForm, bound, form_page, typed_text
 from governance.console.routing import FORM, page
 from governance.errors import Forbidden, Invalid
 from governance.inputs import parse
-from governance.models import Memory, Status
+from governance.models import HELD, Memory
 from governance.recall.browse import record_view
 from governance.review.adjustments import Promotion, promote_by_hand, undo_adjustment
+from governance.review.edits import Edit, edit
 from governance.review.moves import move
 from governance.review.suppression import Suppression, changeable, restore, suppress
+
+_PROPOSED = "Proposed. The original stays in use until the case is approved."
 
 
 def kind_field() -> forms.ChoiceField:
@@ -62,11 +66,25 @@ class MoveForm(ReasonForm):
     )
 
 
+class EditForm(ReasonForm):
+    field_order = ["text", "keep_facts"]
+    text = forms.CharField(label="New text", strip=False, widget=forms.Textarea({"rows": 6}))
+    keep_facts = forms.BooleanField(label="Its facts still hold", required=False, initial=True)
+
+    def __init__(self, *posted: Any, memory: Memory) -> None:
+        super().__init__(*posted)
+        self.fields["text"].initial = memory.text
+        facts = [f"{fact.subject} {fact.predicate} {fact.object}" for fact in memory.facts.all()]
+        self.fields["keep_facts"].help_text = "; ".join(facts)
+        if not facts:
+            del self.fields["keep_facts"]
+
+
 def _change_page(
     request: HttpRequest,
     principal: Principal,
     memory_id: UUID,
-    form_class: type[forms.Form],
+    form_class: Callable[..., forms.Form],
     change: Callable[[dict[str, Any]], Memory],
     **context: Any,
 ) -> HttpResponse:
@@ -78,8 +96,8 @@ def _change_page(
             changed = change(data)
         except Forbidden as refusal:  # of a scope that was typed in
             raise Invalid(str(refusal)) from None
-        proposed = changed.status == Status.PENDING and changed.id != memory.id
-        messages.success(request, "Proposed. It moves once its case is approved." if proposed else context["done"])
+        proposed = changed.status in HELD and changed.id != memory.id
+        messages.success(request, _PROPOSED if proposed else context["done"])
         return redirect("memory-detail", changed.id)
 
     context |= {"memory": memory, "cancel": reverse("memory-detail", args=[memory.id])}
@@ -116,6 +134,17 @@ def memory_promote(request: HttpRequest, principal: Principal, memory_id: UUID) 
     return _change_page(request, principal, memory_id, PromoteForm, change, **words)
 
 
+@page("memories/<uuid:memory_id>/edit/", "memory-edit", Can.REVIEW, methods=FORM)
+def memory_edit(request: HttpRequest, principal: Principal, memory_id: UUID) -> HttpResponse:
+    def change(data: dict[str, Any]) -> Memory:
+        return edit(principal, memory_id, parse(Edit, data | {"text": typed_text(data["text"])}))
+
+    subtitle = "Your text becomes a new version, which is redacted and screened like any write. You can undo it."
+    words = {"submit": "Save", "title": "Edit this memory", "done": "Edited.", "subtitle": subtitle}
+    form = partial(EditForm, memory=changeable(principal, memory_id))
+    return _change_page(request, principal, memory_id, form, change, **words)
+
+
 @page("memories/<uuid:memory_id>/move/", "memory-move", Can.REVIEW, methods=FORM)
 def memory_move(request: HttpRequest, principal: Principal, memory_id: UUID) -> HttpResponse:
     def change(data: dict[str, Any]) -> Memory:
@@ -132,5 +161,5 @@ def memory_undo(request: HttpRequest, principal: Principal, memory_id: UUID) -> 
     def change(data: dict[str, Any]) -> Memory:
         return undo_adjustment(principal, memory_id, data["reason"])
 
-    words = {"title": "Undo the last promotion or move", "submit": "Undo", "done": "Undone."}
+    words = {"title": "Undo the last promotion, move or edit", "submit": "Undo", "done": "Undone."}
     return _change_page(request, principal, memory_id, ReasonForm, change, **words)

@@ -37,6 +37,10 @@ def move(ids):
     return {"scope": "user:bo", "reason": "checked"}
 
 
+def edit(ids):
+    return {"text": "The order was corrected", "reason": "checked"}
+
+
 def by_key(ids):
     return {"key": ids["writer_id"]}
 
@@ -47,7 +51,7 @@ def of_memory(ids):
 
 PLAIN_PAGES = (
     *("memory-detail", "memory-writes", "memory-lookalikes", "episode-list", "episode-memories"),
-    *("memory-suppress", "memory-restore", "memory-promote", "memory-move", "memory-undo"),
+    *("memory-suppress", "memory-restore", "memory-promote", "memory-edit", "memory-move", "memory-undo"),
     *("entity-list", "entity-detail", "fact-list", "fact-detail", "recall-detail", "feedback-detail"),
     *("incident-list", "incident-detail", "incident-undo", "incident-report"),
 )
@@ -56,6 +60,7 @@ CASES = {f"GET {name}": Scoped(REVIEWERS) for name in PLAIN_PAGES} | {
     "GET api:get_provenance": Scoped(USERS),
     "GET api:list_exposure": Scoped(USERS),
     "POST api:promote_memory": Scoped(REVIEWERS, body=reason, path=about("working_id")),
+    "POST api:edit_memory": Scoped(REVIEWERS, body=edit),
     "POST api:move_memory": Scoped(REVIEWERS, body=move),
     "POST api:undo_memory_change": Scoped(REVIEWERS, body=reason, path=about("promoted_id")),
     "POST api:open_incident": Scoped(REVIEWERS, body=lambda ids: {"match": by_key(ids), "reason": "leaked"}),
@@ -68,6 +73,7 @@ CASES = {f"GET {name}": Scoped(REVIEWERS) for name in PLAIN_PAGES} | {
     "POST memory-promote": Scoped(
         REVIEWERS, body=lambda ids: {"reason": "checked", "type": "semantic"}, path=about("working_id")
     ),
+    "POST memory-edit": Scoped(REVIEWERS, body=edit),
     "POST memory-move": Scoped(REVIEWERS, body=move),
     "POST memory-undo": Scoped(REVIEWERS, body=reason, path=about("promoted_id")),
     "GET episode-detail": Scoped(REVIEWERS, query=of_memory),
