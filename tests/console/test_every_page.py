@@ -1,18 +1,21 @@
 from contextlib import suppress
 from copy import copy
 from itertools import count
-from uuid import uuid4
+from random import Random
+from uuid import UUID
 
 import pytest
+import time_machine
 from django.apps import apps
 from django.db import IntegrityError, connection, models, transaction
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
-from governance.models import AuditEvent, Checkpoint, Expectation, Tenant
+from governance.models import AuditEvent, Checkpoint, Expectation, ReviewCase, Tenant
 from tests.console.every_page import page_names, url_of
 from tests.isolation.world import World
 
-_OFFSETS = count(100, 10)
+_OFFSETS, _CHANCE = count(100, 10), Random(0)
 # Opening the pages adds events. A fixture has at most 40 expectations, and each unmet one is a search of its own.
 _NEVER_COPIED = (Tenant, AuditEvent, Checkpoint, Expectation)
 
@@ -28,7 +31,7 @@ def twin_of(row, twins):
         elif field.primary_key:
             twin.pk = twins.get(value) or field.get_default()
         elif value and (field.unique or field.name in unique) and isinstance(field, models.CharField):
-            setattr(twin, field.name, f"{value[:-8]}{uuid4().hex[:8]}")
+            setattr(twin, field.name, f"{value[:-8]}{_CHANCE.randbytes(4).hex()}")
         elif value and field.name in unique and isinstance(field, models.IntegerField):
             setattr(twin, field.name, value + next(_OFFSETS))
     return twin
@@ -36,7 +39,7 @@ def twin_of(row, twins):
 
 def multiply(rows):
     """Lists get whole new families of rows, and each row gets more children."""
-    twins = {row.pk: uuid4() for row in rows if isinstance(row._meta.pk, models.UUIDField)}
+    twins = {row.pk: UUID(bytes=_CHANCE.randbytes(16)) for row in rows if isinstance(row._meta.pk, models.UUIDField)}
     copies = [twin_of(row, twins) for row in rows]
     for row in rows:
         parents = [getattr(row, field.attname) for field in row._meta.concrete_fields if field.is_relation]
@@ -51,6 +54,13 @@ def world(db):
     return World("acme", "marker")
 
 
+@pytest.fixture
+def still_clock(world):
+    """Some pages write only when a lease or a note of the last use has aged."""
+    with time_machine.travel(timezone.now(), tick=False):
+        yield
+
+
 def test_every_list_sorts_by_the_columns_that_offer_it_and_ignores_the_others(world):
     admin, offered = world.consoles["admin"], 0
     for url in (url_of(name, world.ids) for name in page_names() if name.endswith("-list")):
@@ -63,12 +73,13 @@ def test_every_list_sorts_by_the_columns_that_offer_it_and_ignores_the_others(wo
     assert admin.get("/keys/?sort=state").status_code == 200
 
 
-def test_no_page_makes_more_queries_for_more_rows(world):
+def test_no_page_makes_more_queries_for_more_rows(world, still_clock):
     admin, urls = world.consoles["admin"], [url_of(name, world.ids) for name in page_names()]
 
     def open_all():
         queries, rows = {}, {}
         for url in urls:
+            ReviewCase.objects.update(claimed_by="", claimed_until=None)  # keeping a claim is cheaper than taking one
             with CaptureQueriesContext(connection) as made:
                 response = admin.get(url)
             assert response.status_code in (200, 302), url
