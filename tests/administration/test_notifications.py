@@ -66,7 +66,8 @@ def add(cast, target, kind="webhook", **fields):
 
 
 def hold(cast, count=1):
-    writes = [{"text": f"Rule {time.monotonic_ns() % 999} {n} is a secretword", "scope": "org"} for n in range(count)]
+    earlier = ReviewCase.objects.count()
+    writes = [{"text": f"Rule {earlier + n} is a secretword", "scope": "org"} for n in range(count)]
     return [memory["case_id"] for memory in ok(cast.agent.post("/memories/batch", {"items": writes}))["items"]]
 
 
