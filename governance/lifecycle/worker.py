@@ -174,13 +174,17 @@ def _renewing(ours: QuerySet[Job]) -> Iterator[None]:
 
 def backlog(tenant_id: UUID) -> dict[str, int]:
     """Pending counts what is due and unfinished. Chores that no worker has noticed yet are scheduled now."""
-    now = timezone.now()
+    now, jobs = timezone.now(), Job.objects.filter(tenant_id=tenant_id)
+    before = _count_pending(jobs)  # a job that ends meanwhile may make a chore due that was already asked
     for chore in registry().values():
         if chore.due and not chore.patrols and tenant_id in set(chore.due(now)):
             _schedule(chore, tenant_id)
-    jobs = Job.objects.filter(tenant_id=tenant_id)
-    not_yet_due = {"state": JobState.QUEUED, "attempts": 0, "run_at__gt": timezone.now()}
     return {
-        "pending_jobs": jobs.filter(state__in=_UNFINISHED).exclude(**not_yet_due).count(),
+        "pending_jobs": max(before, _count_pending(jobs)),
         "failed_jobs": jobs.filter(state=JobState.FAILED).count(),
     }
+
+
+def _count_pending(jobs: QuerySet[Job]) -> int:
+    not_yet_due = {"state": JobState.QUEUED, "attempts": 0, "run_at__gt": timezone.now()}
+    return jobs.filter(state__in=_UNFINISHED).exclude(**not_yet_due).count()

@@ -95,6 +95,21 @@ def test_asking_for_the_status_does_not_move_a_patrol_on(acme, monkeypatch):
     assert asked
 
 
+def test_the_status_is_not_idle_between_a_job_and_the_chore_that_it_makes_due(acme, job_of, monkeypatch):
+    worker.drain()
+    done = []
+    job = job_of(lambda job: done.append(job.tenant_id))
+
+    def due(now):
+        answer = list(done)
+        worker.run(job.id)  # it ends just after the chore was asked
+        return answer
+
+    monkeypatch.setitem(registry(), "sequel", Work("sequel", "A test", print, due))
+    assert worker.backlog(acme.tenant.id)["pending_jobs"] == 1
+    assert done
+
+
 def test_other_work_goes_on_while_every_permit_to_call_out_is_taken(job_of):
     done = []
     job_of(lambda job: done.append("outside"), calls_out=True)
