@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -68,11 +69,16 @@ def test_an_export_imports_whole_and_an_audit_export_verifies(frozen, server):
         chosen = [memory for memory in memories if memory["status"] not in ("erased", "forgotten")]
         return sorted(json.dumps([memory[name] for name in KEPT_BY_AN_EXPORT], sort_keys=True) for memory in chosen)
 
+    def by_now(memory):
+        has_ended = memory["valid_to"] and datetime.fromisoformat(memory["valid_to"]) < datetime.now(UTC)
+        return memory | {"status": "expired"} if has_ended and memory["status"] == "active" else memory
+
     tenant = server.new_tenant()
     report = json.loads(server.run("import", frozen / "export.jsonl", "--tenant", tenant.slug, "--json").stdout)
     assert report["skipped"] == []
+    tenant.wait_for_jobs()
     with tenant.api("admin") as api:
-        assert kept(everything(api, "memories")) == kept(expected(frozen)["answers"]["memories"])
+        assert kept(everything(api, "memories")) == kept(map(by_now, expected(frozen)["answers"]["memories"]))
     server.run("audit", "verify", frozen / "audit.jsonl", "--public-key", frozen / "public-key.pem")
 
 
