@@ -47,6 +47,10 @@ PROVIDER_KEYS = [
 
 REMOVED = {
     "secret": [
+        "We reset the shop password to ‹marmaladeroof4› since the last one was leaked",
+        "bot: Which is your PIN?\nme: it should be ‹4471›",
+        "The payslip is encrypted, use ‹harbourside1988› to read it.",
+        "Backup codes: ‹1c9e0-77ab2, 40d1f-9e3c8›",
         *(f"Deploy with ‹{key}› from now on." for key in PROVIDER_KEYS),
         f"Here it is:\n‹{pem('BEGIN')}\n{noise(64)}\n{noise(40)}==\n{pem('END')}›\nKeep it safe.",
         f"It starts ‹{pem('BEGIN')}\n{noise(64)}\n{noise(64)}› and then the paste was cut.",
@@ -212,6 +216,7 @@ REMOVED = {
         "Jo Smith, ‹2025550143›, wants a callback",
     ],
     "address": [
+        "Street: ‹18 Alder Road›\nStart date: 3 May",
         "I live at ‹221B Baker Street, London NW1 6XE›.",
         "Ship to ‹1600 Pennsylvania Ave NW, Washington, DC 20500› by Friday.",
         "We moved to ‹742 Evergreen Terrace› last year.",

@@ -37,6 +37,7 @@ TOKEN = re.compile(
     |\w+|\S""",
     re.VERBOSE,
 )
+LABEL_OF_LINE = re.compile(r"\n[A-Z][a-z]+(?:-[a-z]+)?(?: [a-z]+){1,2}\Z")  # as in "New address:"
 UNMISTAKABLE_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d")  # British, Canadian
 # Short words for a street, an office or a town, which mean other things without their full stop.
 ONLY_IF_ABBREVIATED = {
@@ -78,7 +79,9 @@ def read(text: str) -> tuple[Tokens, str]:
         if tag in "nN" and lower(previous) in known.NUMBERED_THINGS:
             tag = "x"
         if token == ":" and tags and tags[-1] in "CRw" and previous != "D":  # a label: the next field of a form
-            tags[-1] = "x"
+            words = LABEL_OF_LINE.search(text, max(0, match.start() - 40), match.start())
+            length = len(words[0].split()) if words else 1
+            tags[-length:] = "x" * length
         if not (token == ":" and lower(previous) in ("no", "d", "kat")):
             tokens.append(match.span())
             tags.append(tag)

@@ -10,7 +10,7 @@ from governance.redaction.placeholders import Span
 # All read on lower-cased text.
 DIGITS = re.compile(r"(?<=[ :(])(?:\d{4,8}|\d{3} \d{3}|\d\d-\d\d-\d\d)[#*]?(?![\w%]|[.,:/-]\d)(?= ?(?P<unit>[a-z]*))")
 REACH = 60
-CLAUSE_BREAK = re.compile(r"[.;!\n] |\n")
+CLAUSE_BREAK = re.compile(r"[.;!\n] |(?<!\?)\n")  # an answer belongs to its question
 CODE = re.compile(r"\b(?:codes?|combo|combination)\b")
 GUARDED = re.compile(
     r"\b(?:door|gate|alarm|safe|\w{0,4}lock(?:box|er)?|garage|keypad|cabinet|tablet|i?phone|ipad|voicemail|building"

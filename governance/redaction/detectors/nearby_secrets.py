@@ -15,7 +15,7 @@ TOPIC = re.compile(
     rf"""(?P<password>{PASSWORD}|pass[ ]?phrase|securestring|requirepass|\b(?:creds|psk|clave|i[ ]typed)\b
         |creden[tcz]ial|zugangsdaten|identifiants|wi-?fi[ ](?:code|key)|code[ ](?:du[ ])?wi-?fi
         |(?:set|changed)[ ]it(?=[ ]to[ ])|(?:protected|crypt(?:ed)?|lock(?:ed|s)?|(?:pdf|zip|file|archive)[ ]opens)\b
-        (?=[a-z, ]{{0,20}}[ ]with[ ]))
+        (?=[a-z,. ]{{0,20}}[ ](?:with|use)[ ]))
     | (?P<login>\b(?:log(?:ged|s)?[ -]?(?:in|on|into)s?|sign(?:ed|s)?[ -]?in|wi-?fi|wlan|ssid|network|hotspot|router
         |user(?:name)?|admin|root|account(?![ ][a-z]+[ ]is)|auth|ssh|vpn|rdp|s?ftp|unlocks?|unzip|locked[ ]out)\b)
     | (?P<token>(?:key|token|secret|salt)s?(?![a-z]))""",

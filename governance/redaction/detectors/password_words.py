@@ -42,7 +42,7 @@ SAYS = re.compile(
     r"""\)?(?:'s|(?:[ ](?:for|to|on|of|at|della|di|van|für|pour|para|de|del|du|do|da|voor|от)
         (?:[ ][^\s,;:]{1,40}){1,5}?)?
     (?:[ ](?:is|was|(?:will|should|used[ ]to)[ ]be|remains
-        |ist|lautet|c'est|est|es|è|é|är|er|to|-|->|→|—)(?=[\s:])|[ ]?[:=])
+        |ist|lautet|c'est|est|es|è|é|är|er|to|-|->|→|—)(?=[\s:])|(?:[ ]here)?[ ]?[:=])
     (?:[ ](?:now|still|just|always|currently|literally|simply|
         set[ ]to|(?:changed|reset|updated|rotated)[ ]to))?)[:,]?\s{1,4}
     |(?:[ ](?:has|have|got))?(?:[ ]been)?[ ](?:re)?(?:set|changed|updated|rotated)[ ]to[ ]
@@ -50,6 +50,7 @@ SAYS = re.compile(
     |[はが是为는은][ :]?""",
     re.VERBOSE,
 )
+CHANGES = re.compile("chang|set|updat|switch")
 FOLLOWS = re.compile(r"[ ]{1,4}")
 DIGRESSES = re.compile(r"(?:,|[ ](?:i|we|you|he|she|they|that|which))(?:[ ][^\s.]{1,20}){1,6}?[ ](?:is|was):?[ ]")
 QUOTED = re.compile(r"""\\?(["'`«「])((?:\\[^"'\n]|\\["'](?![\s,}]|$)|(?!\1)[^\n\\»」]){1,500})\\?(?:\1|[»」])""")
@@ -97,6 +98,7 @@ ORDINARY = listed("""
 OWNED = re.compile(r"(?:\b(?:my|our|his|her)|'s) (?:\w+ )?$|\b(?:root|admin|wi-?fi|db|database|master|new) $")
 PIN = re.compile(
     r"\d{3,5}[ -]\d{3,5}(?:,?\s\d{3,5}[ -]\d{3,5}){0,15}(?![\d-])"
+    r"|(?:(?:,?\s)?(?=[A-Za-z-]{0,12}\d)[A-Za-z\d]{4,6}-[A-Za-z\d]{4,6}(?![\w-])){2,20}"  # recovery codes
     r"|(?=[A-Z-]{0,20}\d)[A-Z\d-]{4,24}[#*]?(?![\w.-]\w)"
 )
 # Values with spaces or dashes: an app password, a TOTP seed, a product key, a field of a connection string.

@@ -12,6 +12,7 @@ from governance.redaction.detectors.password_words import (
     ANY_PASSWORD,
     ASSIGNS,
     BARE,
+    CHANGES,
     CLAUSE_END,
     CODE,
     DESCRIBES,
@@ -94,8 +95,10 @@ def _claims(text: str, label: re.Match[str]) -> Iterator[Span | None]:
     if label["token"] and NOT_SECRET_KEY.search(before):
         return
     judge = _password if AFTER_ACCOUNT.search(before + label[0]) else JUDGES[str(label.lastgroup)]
-    for link in (ASSIGNS, SAYS, FOLLOWS, DIGRESSES):
-        joint = link.match(label.string, label.end())
+    joints = [link.match(label.string, label.end()) for link in (ASSIGNS, SAYS, FOLLOWS, DIGRESSES)]
+    if CHANGES.search(before):  # in "changed it to X as the old one was weak", the joint is not all up to "was"
+        joints.insert(0, SAYS.fullmatch(label.string, label.end(), label.end() + len(" to ")))
+    for joint in joints:
         if joint and (candidate := _candidate(text, before, label, joint)):
             yield _grouped(candidate) or _setting(candidate) or judge(candidate)
 
@@ -210,7 +213,7 @@ def _is_plain_word_secret(candidate: Candidate, is_stated: bool) -> bool:
     if candidate.link is FOLLOWS:
         is_used = USED.search(candidate.before) and len(value) >= 6 and re.match(r"\)|\.?(?:\n|$)", after)
         return bool(is_used) or candidate.before.endswith(("--", " -"))
-    if joint.endswith(" to ") and not re.search(r"chang|set|updat|switch", candidate.before + joint):
+    if joint.endswith(" to ") and not CHANGES.search(candidate.before + joint):
         return False
     ends_clause = CLAUSE_END.match(after) or after.startswith(("</", '"', "'")) or value.endswith("!")
     return bool(is_stated or ends_clause or re.search(r"[a-z][A-Z]|-.+-", value))
