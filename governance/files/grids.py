@@ -2,6 +2,7 @@
 
 import csv
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -61,12 +62,35 @@ def sheets(file: SourceFile) -> Iterator[Iterator[Line]]:
 def _sheet_lines(sheet: Any, prefix: str) -> Iterator[Line]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
     try:
-        for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+        merges = _merged_downwards(sheet)
+        spanning: dict[int, tuple[int, Any]] = {}  # by column, the last row and the value of a merged cell
+        for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
             if number > MAX_SHEET_ROWS:
                 raise _damaged_workbook()
-            yield Line(f"{prefix}row {number}", list(cells))
+            cells = {column: value for column, value in enumerate(row) if value is not None}
+            if cells:
+                cells |= {column: value for column, (last, value) in spanning.items() if number <= last}
+                spanning |= {
+                    column: (last, cells[column]) for column, last in merges.get(number, ()) if column in cells
+                }
+            yield Line(f"{prefix}row {number}", [cells.get(column) for column in range(max(cells, default=-1) + 1)])
     except WORKBOOK_DAMAGE:
         raise _damaged_workbook() from None
+
+
+def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, each merged cell's column and last row. A streamed sheet does not offer them."""
+    from openpyxl.utils import range_boundaries
+    from openpyxl.xml.functions import iterparse, localname
+
+    merges = defaultdict(list)
+    with sheet._get_source() as source:
+        for _, element in iterparse(source):
+            if localname(element) == "mergeCell":
+                column, first, _, last = range_boundaries(element.get("ref"))
+                merges[first].append((column - 1, last))
+            element.clear()
+    return merges
 
 
 def _damaged_workbook() -> Invalid:

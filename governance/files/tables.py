@@ -186,6 +186,8 @@ def _rows_below_header(lines: Iterator[Line], columns: Columns) -> Iterator[Row]
             yield Row(line.where, problem=line.problem)
         elif not filled or line.cells == header.cells or filled == ["```"]:
             continue
+        elif all(line.cells[found[name] :][:1] == [header.cells[found[name]]] for name in columns.required):
+            yield Row(line.where, problem="This row is part of the header.")
         elif TOTAL_LABEL.fullmatch(str(filled[0]).strip()):
             yield Row(line.where, problem="This is a row of totals.")
         elif any(map(_is_filled, line.cells[width:])):

@@ -134,3 +134,20 @@ def test_a_workbook_that_unpacks_to_far_more_than_its_size_is_refused():
 
     with pytest.raises(TooLarge, match="times its size"):
         rows(saved.getvalue())
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows():
+    workbook = openpyxl.Workbook()
+    for cells in (["Text", "Weight"], [None, "0 to 1"], ["Rows", 0.5], [], ["Sings"], ["Swims"]):
+        workbook.active.append(cells)
+    for merged in ("A1:A2", "B3:B5"):
+        workbook.active.merge_cells(merged)
+    workbook.save(saved := io.BytesIO())
+
+    heading, *records = rows(saved.getvalue())
+    assert heading.problem == "This row is part of the header."
+    assert [(row.text("text"), row.number("weight")) for row in records] == [
+        ("Rows", 0.5),
+        ("Sings", 0.5),
+        ("Swims", None),
+    ]
