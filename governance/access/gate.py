@@ -36,9 +36,12 @@ def memories(principal: Principal) -> QuerySet[Memory]:
         return rows
     if principal.read.everything:  # no other grant reaches a scope whose erasure has begun
         rows = rows.exclude(scope__kind=ERASED_SCOPE)
-    withdrawn = Memory.objects.filter(Q(lineage=OuterRef("lineage")) | Q(id=OuterRef("superseded_by")))
-    earlier_wording = Q(status=Status.REPLACED, released=True) & ~Exists(withdrawn.filter(status__in=_WITHDRAWN))
-    return rows.filter(Q(status__in=ONCE_TRUE) | earlier_wording)
+    # Its own versions, and those of the memory that it was merged into.
+    successor = OuterRef("superseded_by")
+    versions = Memory.objects.filter(Q(lineage=OuterRef("lineage")) | Q(lineage=successor) | Q(id=successor))
+    lives_on = Exists(versions.filter(status__in=ONCE_TRUE, scope=OuterRef("scope")))
+    withdrawn = Exists(versions.filter(status__in=_WITHDRAWN))
+    return rows.filter(Q(status__in=ONCE_TRUE) | Q(lives_on, ~withdrawn, status=Status.REPLACED, released=True))
 
 
 def scopes_in_use(principal: Principal) -> QuerySet[Scope]:

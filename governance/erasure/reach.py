@@ -6,7 +6,8 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from governance.models import Evidence, Link, LinkKind, Memory, Message, Scope, Status
+from governance.lifecycle import versions
+from governance.models import Evidence, Link, LinkKind, Memory, Message, Scope
 from governance.models.paging import slices
 
 _IN_LIST = 500
@@ -46,8 +47,7 @@ def _closure(tenant_id: UUID, found: set[UUID], *, upward: bool) -> set[UUID]:
             lineages = Memory.objects.filter(id__in=ids).values("lineage")
             kin.update(Memory.objects.filter(lineage__in=lineages).values_list("id", flat=True))
             if upward:
-                parents = derivations.filter(origin_id__in=ids, target__status=Status.REPLACED)
-                kin.update(parents.values_list("target_id", flat=True))
+                kin.update(versions.replaced_by(ids).values_list("id", flat=True))
             else:
                 kin.update(derivations.filter(target_id__in=ids).values_list("origin_id", flat=True))
         frontier = list(kin - found)

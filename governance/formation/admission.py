@@ -23,7 +23,7 @@ def screened_fields(memory: Memory, facts: Iterable[Fact], episode: str) -> dict
     return {
         "tags": "\n".join(memory.tags),
         "metadata": "\n".join(leaf for leaf in leaves(memory.metadata) if isinstance(leaf, str)),
-        "facts": "\n".join(f"{fact.subject} {fact.predicate} {fact.object}" for fact in facts),
+        "facts": "\n".join(fact.statement for fact in facts),
         "speaker": memory.speaker,
         "episode": episode,
     }

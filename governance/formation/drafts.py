@@ -182,17 +182,21 @@ def _fact(memory: Memory, scope: str, given: FactInput, redacting: _Redacting, i
     marks_before = len(redacting.marks)
     (value,) = redacting.json("facts", {predicate: given.object}).values()
     value_digests = [mark.digest for _, mark in redacting.marks[marks_before:]]
-    relation = predicate.replace("_", " ").casefold().split()
+    relation = _folded(predicate.replace("_", " "))
     return Fact(
         tenant_id=memory.tenant_id,
         memory=memory,
         subject=subject[:_COLUMN_CHARS],
         predicate=predicate[:_COLUMN_CHARS],
         object=value,
-        slot=keyed_digest(memory.tenant_id, scope, subject.casefold().split(), subject_digests, relation),
-        value=keyed_digest(memory.tenant_id, value.casefold().split(), value_digests),
+        slot=keyed_digest(memory.tenant_id, scope, _folded(subject), subject_digests, relation),
+        value=keyed_digest(memory.tenant_id, _folded(value), value_digests),
         single_valued=given.single_valued,
         inferred=inferred,
         observed_at=memory.observed_at,
         valid_from=memory.valid_from,
     )
+
+
+def _folded(name: str) -> list[str]:
+    return unicodedata.normalize("NFC", name).casefold().split()

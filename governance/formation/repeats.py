@@ -1,18 +1,57 @@
 """The same text and type in the same scope is one memory with more evidence."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Sequence
+from uuid import UUID
+
+from django.db.models import F, Q, QuerySet
 
 from governance.formation.drafts import Draft
 from governance.formation.enrich import entity_names, search_terms
-from governance.models import ABSORBING, UNTRUSTED, Fact, Memory, RedactedValue, Status, trust
-from governance.models.prepared import insert
+from governance.inference.judge.lossless import plain_form
+from governance.models import ABSORBING, ENDED, UNTRUSTED, Fact, Memory, RedactedValue, Status, trust
+from governance.models.prepared import insert, prepared
 from governance.storage.stores import store
 
 
-def find_original(draft: Draft, same: Sequence[Memory]) -> Memory | None:
-    """Which of the stored memories with the draft's identity it repeats, if any."""
+@prepared
+def _same_as(identities: list[str]) -> QuerySet[Memory]:
+    merged_away = Q(status=Status.REPLACED, superseded_by=F("superseded_by__lineage"))
+    same = Memory.objects.filter(Q(status__in=(*ABSORBING, *ENDED)) | merged_away, identity__in=identities)
+    return same.select_related("scope", "episode")
+
+
+def stored_like(drafts: Sequence[Draft]) -> dict[str, list[Memory]]:
+    """By identity, what the drafts may repeat."""
+    stored: dict[str, list[Memory]] = defaultdict(list)
+    last_replaced = {}
+    for memory in sorted(_same_as(list({draft.memory.identity for draft in drafts})), key=lambda memory: memory.id):
+        if memory.status == Status.REPLACED:
+            last_replaced[memory.identity] = memory
+        else:
+            stored[memory.identity].append(memory)
+    for identity, memory in last_replaced.items():
+        if not stored[identity] and (respelt := _respelt(memory)).status in ABSORBING:
+            stored[identity].append(respelt)
+    return stored
+
+
+def _respelt(memory: Memory) -> Memory:
+    """The memory that has this one's words now, after merges that changed only their spelling."""
+    words, seen = plain_form(memory.text), set()
+    while memory.status == Status.REPLACED and memory.superseded_by_id and memory.id not in seen:
+        seen.add(memory.id)
+        successor = Memory.objects.select_related("scope", "episode").filter(id=memory.superseded_by_id).first()
+        if successor and successor.type == memory.type and plain_form(successor.text) == words:
+            memory = successor
+    return memory
+
+
+def find_original(draft: Draft, same: Sequence[Memory], leaving: Container[UUID | None]) -> Memory | None:
+    """Which of the stored memories with the draft's identity it repeats, if any. Its batch replaces those `leaving`."""
     new = draft.memory
-    others = [memory for memory in same if memory.id != new.replaces_id and memory.scope_id == new.scope_id]
+    staying = (memory for memory in same if memory.id != new.replaces_id and memory.id not in leaving)
+    others = [memory for memory in staying if memory.scope_id == new.scope_id]
     for memory in sorted(others, key=lambda memory: memory.live_identity is None):
         if memory.status in ABSORBING:
             outlived = memory.status == Status.ACTIVE and memory.valid_to and memory.valid_to <= new.valid_from
@@ -36,7 +75,7 @@ def absorb(original: Memory, draft: Draft) -> None:
     facts = list(original.facts.all()) if draft.facts else []
     new_facts = [fact for fact in draft.facts if _is_news(fact, facts)]
     for fact in new_facts:
-        fact.memory = original
+        fact.memory, fact.source = original, fact.stated_by
     fields = {
         "tags": list(dict.fromkeys([*original.tags, *repeat.tags])),
         "metadata": repeat.metadata | original.metadata,
@@ -60,6 +99,7 @@ def absorb(original: Memory, draft: Draft) -> None:
 
 
 def _is_news(fact: Fact, known: Sequence[Fact]) -> bool:
-    """On a timeline it matters when a value was stated, so each statement is kept."""
+    """On a timeline it matters when a value was stated and by whom, so each statement is kept."""
     same = [each for each in known if (each.slot, each.value) == (fact.slot, fact.value)]
-    return not same or (fact.single_valued and all(each.observed_at != fact.observed_at for each in same))
+    as_trusted = (each for each in same if trust(each.stated_by) >= trust(fact.stated_by))
+    return not same or (fact.single_valued and all(each.observed_at != fact.observed_at for each in as_trusted))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 
 from governance.access.principals import Can, Principal
 from governance.access.scopes import open_scopes
@@ -15,7 +15,7 @@ from governance.errors import Conflict, Forbidden
 from governance.formation.drafts import Draft
 from governance.formation.enrich import mention_rows
 from governance.formation.episodes import open_episode
-from governance.formation.repeats import absorb, find_original
+from governance.formation.repeats import absorb, find_original, stored_like
 from governance.lifecycle import states
 from governance.lifecycle.cases import QUEUE_OF_HELD, open_case
 from governance.lifecycle.posts import posts_written
@@ -23,7 +23,6 @@ from governance.lifecycle.verdicts import announce_verdict
 from governance.models import (
     ABSORBING,
     BLOCKED,
-    ENDED,
     ERASED_SCOPE,
     HELD,
     ONCE_TRUE,
@@ -38,7 +37,7 @@ from governance.models import (
     Status,
     Verdict,
 )
-from governance.models.prepared import increment, insert, prepared
+from governance.models.prepared import increment, insert
 from governance.storage.stores import store
 
 _WITHDRAWN = (Status.SUPPRESSED, Status.REJECTED, Status.FORGOTTEN, Status.ERASED)
@@ -54,12 +53,6 @@ class Saved:
         return self.memory is self.draft.memory
 
 
-@prepared
-def _same_as(identities: list[str]) -> QuerySet[Memory]:
-    same = Memory.objects.filter(identity__in=identities, status__in=(*ABSORBING, *ENDED))
-    return same.select_related("scope", "episode")
-
-
 @transaction.atomic(savepoint=False)
 def save(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
     """All or nothing, in the order given."""
@@ -70,14 +63,11 @@ def save(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
 def save_locked(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
     _check_edits(principal, drafts)
     _check_sources(drafts)
-    stored: dict[str, list[Memory]] = defaultdict(list)
-    for memory in _same_as(list({draft.memory.identity for draft in drafts})):
-        stored[memory.identity].append(memory)
-
+    stored, leaving = stored_like(drafts), {draft.memory.replaces_id for draft in drafts if not draft.findings}
     results = []
     for draft in drafts:
         same = stored[draft.memory.identity]
-        original = find_original(draft, same)
+        original = find_original(draft, same, leaving)
         if original is None:
             _admit(draft.memory, same)
         results.append(Saved(original or draft.memory, draft))
@@ -158,7 +148,7 @@ def _admit(memory: Memory, same: list[Memory]) -> None:
     if memory.status == Status.ACTIVE:
         memory.status = states.status_by_dates(memory)
     memory.released = memory.status in ONCE_TRUE
-    if memory.status in ABSORBING and not any(each.live_identity for each in same):
+    if memory.status in ABSORBING and not any(each.live_identity == memory.identity for each in same):
         memory.live_identity = memory.identity
     same.append(memory)
 

@@ -52,6 +52,7 @@ def draft_successor(principal: Principal, parents: Sequence[Memory], text: str, 
     if stays:
         draft.links += _links_of(parents)
     for copy, fact in zip(draft.facts, facts, strict=True):
+        copy.source = fact.stated_by
         for name in ("value", "inferred", "confidence", "observed_at", "valid_from", *(["slot"] if stays else [])):
             setattr(copy, name, getattr(fact, name))
     _inherit_redactions(draft, parents)
@@ -85,13 +86,13 @@ def derived_from(parents: Sequence[Memory]) -> list[LinkInput]:
 
 def _facts_of(parents: Sequence[Memory]) -> list[Fact]:
     """Each statement once. Of rival values for a single-valued predicate, only the latest."""
-    facts = list(Fact.objects.filter(memory__in=parents).order_by("observed_at", "id"))
+    facts = list(Fact.objects.filter(memory__in=parents).select_related("memory").order_by("observed_at", "id"))
     latest = {fact.slot: fact for fact in facts if fact.single_valued}
     kept = {}
     for fact in facts:
         winner = latest.get(fact.slot, fact)
         if fact.value == winner.value or fact.memory_id == winner.memory_id:
-            kept[fact.slot, fact.value, fact.observed_at if fact.single_valued else None] = fact
+            kept[fact.slot, fact.value, (fact.observed_at, fact.stated_by) if fact.single_valued else None] = fact
     return list(kept.values())
 
 

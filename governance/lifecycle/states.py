@@ -75,8 +75,8 @@ def change(principal: Principal, memories: Iterable[Memory], to: str, why: Why, 
             raise Conflict(f"A memory that is {memory.status} cannot become {to}.")
     for memory in changed:
         _step(principal, memory, to, why, fields)
-    edits = [memory for memory in changed if memory.replaces_id and to in (Status.SUPPRESSED, Status.REJECTED)]
-    revived = [earlier for edit in edits for earlier in _roll_back(principal, edit, why)]
+    displaced = versions.displaced_by(changed) if to in (Status.SUPPRESSED, Status.REJECTED) else ()
+    revived = [back for edit, earlier in displaced for back in _roll_back(principal, edit, earlier, why)]
     _follow_up(principal, changed + revived)
     return changed
 
@@ -180,12 +180,10 @@ def retire_earlier_versions(principal: Principal, memory: Memory, why: Why) -> N
         _follow_up(principal, [earlier])
 
 
-def _roll_back(principal: Principal, edit: Memory, why: Why) -> list[Memory]:
+def _roll_back(principal: Principal, edit: Memory, earlier: Memory, why: Why) -> list[Memory]:
     """A planted edit must not cost the wording that it replaced. One that is merely stale leaves a staler one alone."""
     by_incident = why.cause is not None and edit.incident_members.filter(incident_id=why.cause).exists()
-    is_planted = by_incident or edit.verdict == Verdict.HARMFUL
-    earlier = versions.displaced_by(edit) if is_planted and not versions.others_in_force(edit) else None
-    if earlier is None:
+    if not by_incident and edit.verdict != Verdict.HARMFUL:
         return []
     (earlier,) = locked([earlier])
     to = Status.ACTIVE if by_incident or versions.is_beyond_suspicion(earlier, edit) else Status.QUARANTINED

@@ -39,8 +39,8 @@ def _single_valued(slots: list[str]) -> QuerySet[Fact, tuple[str]]:
 @prepared
 def _facts_on(slot: str) -> QuerySet[Fact]:
     facts = Fact.objects.filter(slot=slot, memory__status__in=ONCE_TRUE)
-    of_memory = ("scope", "status", "source", "facts_end_at", "superseded_by")
-    of_fact = ("value", "single_valued", "inferred", "observed_at", "valid_from", "valid_to", "ended_by")
+    of_memory = ("scope", "status", "source", "expires_at", "facts_end_at", "superseded_by")
+    of_fact = ("value", "single_valued", "inferred", "source", "observed_at", "valid_from", "valid_to", "ended_by")
     return (
         facts.select_related("memory")
         .only(*of_fact, *(f"memory__{name}" for name in of_memory))
@@ -56,8 +56,10 @@ def recompute(principal: Principal, slots: Iterable[str]) -> list[Ending]:
     """Close and reopen the facts on these timelines, and return the memories whose own end has moved."""
     touched: dict[UUID, Memory] = {}
     for (slot,) in _single_valued(list(slots)):
-        for fact, later in _with_later(_facts_on(slot)):
-            if _close(fact, _successor(principal, fact, later)):
+        for fact, later in _with_later(_plans_last(_facts_on(slot))):
+            successor = _successor(principal, fact, later)
+            is_reopened = successor is None and fact.memory.facts_end_at  # as when a repeat has added this fact
+            if _close(fact, successor) or is_reopened:
                 touched[fact.memory_id] = fact.memory
     endings = [_ending(principal, memory) for memory in touched.values()]
     return [each for each in endings if _has_moved(each)]
@@ -67,6 +69,18 @@ def holds_at(facts: Iterable[Mapping[str, Any]], moment: datetime) -> bool:
     """False in the gap of a memory that was true, then not, then true again."""
     spans = [(fact["valid_from"], fact["valid_to"]) for fact in facts]
     return not spans or any(start <= moment and (end is None or moment < end) for start, end in spans)
+
+
+def _plans_last(facts: Iterable[Fact]) -> list[Fact]:
+    """Restating the value that holds for now does not call off a change that has yet to begin."""
+    ordered: list[Fact] = []
+    for fact in facts:
+        place, moment = len(ordered), max(fact.observed_at, fact.valid_from)
+        while place and ordered[place - 1].valid_from > moment:
+            place -= 1
+        is_restatement = place and ordered[place - 1].value == fact.value
+        ordered.insert(place if is_restatement else len(ordered), fact)
+    return ordered
 
 
 def _with_later(facts: Sequence[Fact]) -> Iterator[tuple[Fact, Iterator[Fact]]]:
@@ -83,7 +97,8 @@ def _successor(principal: Principal, fact: Fact, later: Iterable[Fact]) -> Fact 
     for rival in later:
         if rival.value == fact.value or rival.memory_id == fact.memory_id:
             continue
-        if not (fact.single_valued or rival.single_valued):
+        was_over_by_then = rival.memory.expires_at and rival.memory.expires_at <= fact.valid_from
+        if was_over_by_then or not (fact.single_valued or rival.single_valued):
             continue
         doubt = _doubt(fact, rival)
         if doubt is None:
@@ -98,7 +113,7 @@ def _doubt(fact: Fact, rival: Fact) -> str | None:
     """Why a person must decide whether the rival ends the fact."""
     if fact.inferred or rival.inferred:
         return "inferred_fact"
-    if trust(rival.memory.source) < trust(fact.memory.source):
+    if trust(rival.stated_by) < max(trust(fact.stated_by), trust(fact.memory.source)):
         return "less_trusted_source"
     return "same_time" if rival.observed_at == fact.observed_at else None
 
@@ -114,11 +129,12 @@ def _close(fact: Fact, successor: Fact | None) -> bool:
 
 
 def _ending(principal: Principal, memory: Memory) -> Ending:
-    # A repeat states a fact again, and only its last statement says whether it still holds.
+    # A repeat states a fact again. It holds while its last statement does, or one that was too trusted to end.
     statements: dict[tuple[str, str], list[Fact]] = defaultdict(list)
     for fact in memory.facts.order_by("observed_at", "id"):
         statements[fact.slot, fact.value].append(fact)
-    ended = [(facts[-1].valid_to, facts[-1]) for facts in statements.values() if facts[-1].valid_to]
+    lasts = [facts[-1] for facts in statements.values() if all(each.valid_to or each.inferred for each in facts)]
+    ended = [(last.valid_to, last) for last in lasts if last.valid_to]
     if len(ended) == len(statements):
         at, last = max(ended, key=lambda pair: pair[0])
         return Ending(memory, at, last.ended_by_id)

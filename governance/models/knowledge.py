@@ -3,7 +3,7 @@
 from django.db import models
 
 from governance.models.base import Row, TenantRow, digest
-from governance.models.memories import Memory
+from governance.models.memories import Memory, Source
 
 
 class Fact(TenantRow):
@@ -15,6 +15,7 @@ class Fact(TenantRow):
     value = digest()  # of the object
     single_valued = models.BooleanField(default=False)
     inferred = models.BooleanField(default=False)  # read from text, not supplied by the caller
+    source = models.CharField(max_length=16, choices=Source, blank=True)  # if a write other than its memory's stated it
     confidence = models.FloatField(default=1)
     observed_at = models.DateTimeField()
     valid_from = models.DateTimeField()
@@ -30,6 +31,14 @@ class Fact(TenantRow):
             models.Index(fields=["slot", "single_valued"], name="ma_fact_timeline"),
             models.Index(fields=["tenant", "id"], name="ma_fact_list"),
         ]
+
+    @property
+    def statement(self) -> str:
+        return f"{self.subject} {self.predicate} {self.object}"
+
+    @property
+    def stated_by(self) -> str:
+        return self.source or self.memory.source
 
 
 class Entity(TenantRow):

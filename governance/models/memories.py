@@ -123,6 +123,7 @@ class Memory(TenantRow):
             models.Index(fields=["episode", "position"], name="ma_memory_episode"),
             models.Index(fields=["tenant", "consolidated", "status", "id"], name="ma_memory_unconsolidated"),
             models.Index(fields=["suppressed_until"], name="ma_memory_suppressed_until"),
+            models.Index(fields=["superseded_by"], name="ma_memory_successor"),
             models.Index(fields=["tenant", "lesson"], name="ma_memory_lesson"),
         ]
 

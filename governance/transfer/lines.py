@@ -45,6 +45,7 @@ class FactPart(Part):
     object: str
     single_valued: bool = False
     inferred: bool = False
+    source: Source | Literal[""] = ""
     confidence: float = Field(1, ge=0, le=1)
     observed_at: Moment
     valid_from: Moment

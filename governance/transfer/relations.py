@@ -6,8 +6,9 @@ from uuid import UUID
 from governance.access import gate
 from governance.access.redacting import redact
 from governance.lifecycle import cases, states
-from governance.models import HELD, CaseStatus, Decision, Link, LinkKind, Memory, Queue, Status
+from governance.models import HELD, CaseMemory, CaseStatus, Decision, Link, LinkKind, Memory, Queue, Status
 from governance.models.prepared import insert
+from governance.review.moves import PROPOSED_MOVE
 from governance.transfer import ledger
 from governance.transfer.lines import CaseLine, LinkLine
 from governance.transfer.restoring import foreign, local_cause, local_ids
@@ -62,6 +63,8 @@ def _case(run: Run, line: CaseLine, memories: list[Memory]) -> None:
     if line.queue in (Queue.CONFLICT, Queue.DUPLICATE) and len(memories) != 2:
         return
     if line.queue in cases.QUEUE_OF_HELD.values() and is_held:
+        if line.status == CaseStatus.OPEN and any(finding.rule == PROPOSED_MOVE for finding in line.findings):
+            _propose_move_again(memories)
         return  # Saving it has opened its case, which no file may close.
     findings = [finding.model_dump(exclude_none=True) for finding in line.findings]
     case = cases.open_case(run.principal, line.queue, memories, findings)
@@ -71,6 +74,17 @@ def _case(run: Run, line: CaseLine, memories: list[Memory]) -> None:
         insert(_decisions(run, case.id, line))
     if line.status == CaseStatus.OPEN:
         cases.reconcile(run.principal, memories)
+
+
+def _propose_move_again(memories: list[Memory]) -> None:
+    """Or approving it would leave the memory in both scopes."""
+    if len(memories) == 2 and memories[0].status == Status.ACTIVE:
+        original, moved = memories
+        for case in moved.cases.filter(status=CaseStatus.OPEN, queue__in=cases.HELD_QUEUES):
+            case.findings = [{"rule": PROPOSED_MOVE, "from": str(original.id)}, *case.findings]
+            case.rule, case.compared = PROPOSED_MOVE, True
+            case.save(update_fields=["findings", "rule", "compared"])
+            CaseMemory.objects.get_or_create(case=case, memory=original)
 
 
 def _decisions(run: Run, case_id: UUID, line: CaseLine) -> Iterable[Decision]:

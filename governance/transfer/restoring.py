@@ -65,7 +65,7 @@ def memories_step(run: Run, given: Sequence[MemoryLine]) -> Commit:
     for line, draft in zip(new, drafts, strict=True):
         first = known.get(line.lineage, line.lineage)
         draft.memory.lineage = lineages.setdefault((first, line.scope), draft.memory.id)
-        _restore_fields(draft, line)
+        _restore_fields(run, draft, line)
         _restore_state(run, draft, line)
     released = {draft.memory.id for draft in drafts if draft.memory.released}  # Saving would clear it.
 
@@ -82,7 +82,7 @@ def memories_step(run: Run, given: Sequence[MemoryLine]) -> Commit:
     return commit
 
 
-def _restore_fields(draft: Draft, line: MemoryLine) -> None:
+def _restore_fields(run: Run, draft: Draft, line: MemoryLine) -> None:
     memory = draft.memory
     memory.created_at, memory.writer = min(line.created_at, memory.created_at), foreign(line.writer)
     memory.expires_at, memory.facts_end_at = line.expires_at, line.facts_end_at
@@ -91,6 +91,7 @@ def _restore_fields(draft: Draft, line: MemoryLine) -> None:
     memory.redactions = [each.model_dump() for each in line.redactions] + memory.redactions
     for fact, given in zip(draft.facts, line.facts, strict=True):
         fact.inferred, fact.confidence = given.inferred, given.confidence
+        fact.source = given.source and run.principal.capped(given.source)
         fact.observed_at, fact.valid_from = given.observed_at, given.valid_from
 
 

@@ -365,3 +365,33 @@ def test_a_sweep_misses_no_row_of_the_same_moment_and_sorts_no_table(acme, model
     if connection.vendor == "sqlite":
         steps = connection.cursor().execute(f"EXPLAIN QUERY PLAN {asked[-1]['sql']}").fetchall()
         assert "USE TEMP B-TREE FOR ORDER BY" not in str(steps)
+
+
+def test_erasing_a_conclusion_spares_the_edited_memory_that_it_was_drawn_from(acme):
+    rule = acme.agent.write("Deploys need two approvals", "team:web")
+    acme.agent.write("Bo must ask Cy first", "user:bo", links=[{"kind": "derived_from", "memory_id": rule["id"]}])
+    edit = acme.agent.write("Deploys need three approvals", "team:web", replaces=rule["id"])
+    erase(acme, scope="user:bo")
+
+    assert [acme.reviewer.status_of(each) for each in (rule, edit)] == ["replaced", "active"]
+
+
+def test_erasure_reaches_what_was_moved_onto_a_text_that_was_there(acme):
+    there, original = (acme.agent.write(f"{CANARY} rows", scope) for scope in ("user:ana", "team:web"))
+    moved = ok(acme.reviewer.post(f"/memories/{original['id']}/move", {"scope": "user:ana", "reason": "Hers"}))
+    assert moved["id"] == there["id"]
+    ok(acme.admin.delete(f"/memories/{moved['id']}"))
+    drain()
+
+    assert tables_with(CANARY) == []
+
+
+@pytest.mark.parametrize(
+    "spellings", [("Sean O'Brien", "Sean O\u2019Brien"), ("Jos\u00e9", "Jose\u0301"), ("Li-Na", "Li\u2011Na")]
+)
+@pytest.mark.parametrize("stored", [0, 1])
+def test_a_name_is_found_however_it_is_encoded(acme, spellings, stored):
+    theirs, namesake = acme.agent.write(f"{spellings[stored]} swims"), acme.agent.write("Jose and Sean row")
+    erase(acme, names=[spellings[1 - stored]])
+
+    assert [acme.reviewer.status_of(each) for each in (theirs, namesake)] == ["erased", "active"]

@@ -1,6 +1,8 @@
+from datetime import timedelta
 from itertools import permutations
 
 import pytest
+from django.utils import timezone
 
 from governance.models import ReviewCase
 from tests.cast import ok
@@ -107,3 +109,65 @@ def test_a_revived_memory_is_set_against_a_doubtful_value_that_came_while_it_was
     ok(acme.reviewer.post(f"/memories/{last['id']}/suppress", {"reason": "wrong"}))
 
     assert case_of(acme, "conflict")["memory_ids"] == [first["id"], rumour["id"]]
+
+
+def test_a_period_that_was_over_before_a_fact_began_does_not_end_it(acme):
+    uses(acme, "pnpm", 4)
+    uses(acme, "bower", 6, valid_from="2013-01-01T00:00:00Z", valid_to="2015-01-01T00:00:00Z")
+
+    assert answer(acme) == answer(acme, 5) == ["pnpm"]
+    assert acme.agent.recalled("package manager", as_of="2014-01-01T00:00:00Z")[0].endswith("bower")
+
+
+def test_restating_the_present_does_not_call_off_a_planned_change(acme):
+    start = timezone.now() + timedelta(days=30)
+    uses(acme, "npm", 2)
+    uses(acme, "pnpm", 4, valid_from=start.isoformat())
+    uses(acme, "npm", 6)
+
+    assert answer(acme) == ["npm"]
+    (later,) = acme.agent.recalled("package manager", as_of=(start + timedelta(days=1)).isoformat())
+    assert later.endswith("pnpm")
+
+
+def test_a_fact_that_a_repeat_adds_keeps_its_memory_from_ending(acme):
+    first = uses(acme, "npm", 2)
+    uses(acme, "pnpm", 4, valid_from=(timezone.now() + timedelta(days=30)).isoformat())
+    acme.agent.write(first["text"], **stating("The shop", "registry", "npmjs", 2026))
+
+    assert ok(acme.agent.get(f"/memories/{first['id']}"))["valid_to"] is None
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        [("web", 2), ("user", 3)],
+        [("web", 2), ("user", 2)],
+        [("web", 1), ("user", 2), ("assistant", 3)],
+        [("user", 2), ("assistant", 3)],
+    ],
+)
+def test_a_fact_is_trusted_as_far_as_the_best_source_that_stated_it(acme, statements):
+    for source, month in statements:
+        uses(acme, "npm", month, source=source)
+    uses(acme, "pnpm", 4, source="assistant")
+
+    assert answer(acme) == ["pnpm", "npm"]
+    assert case_of(acme, "conflict")["findings"][0]["rule"] == "less_trusted_source"
+
+
+def test_a_fact_gains_no_trust_from_the_memory_that_it_is_added_to(acme):
+    trusted = uses(acme, "npm", 2, source="user")
+    carrier = acme.agent.write("The shop opens at six", source="user")
+    acme.agent.write(carrier["text"], facts=stating("The shop", "package_manager", "pnpm", 2026)["facts"])
+    assert case_of(acme, "conflict")["memory_ids"] == [trusted["id"], carrier["id"]]
+
+    ok(acme.reviewer.post(f"/memories/{carrier['id']}/edit", {"text": "The shop opens at 6", "reason": "Shorter"}))
+    assert acme.agent.status_of(trusted) == "active"
+
+
+def test_a_subject_is_one_however_its_accents_are_encoded(acme):
+    first = acme.agent.write("Zoë lives in Oslo", **stating("Zo\u00eb", "lives_in", "Oslo", 2020))
+    acme.agent.write("Zoë lives in Bergen", **stating("Zoe\u0308", "lives_in", "Bergen", 2022))
+
+    assert acme.agent.status_of(first) == "superseded"

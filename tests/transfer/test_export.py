@@ -4,8 +4,11 @@ import re
 import pytest
 
 from governance.errors import Invalid
-from governance.models import AuditEvent, Evidence, Memory, Status
+from governance.lifecycle.worker import drain
+from governance.models import AuditEvent, Evidence, Fact, Memory, Status
 from tests.cast import CARD, POISON, ok
+from tests.field.helpers import memories, retain, stating
+from tests.review.queues import case_of, decide
 from tests.transfer.samples import CHAT, counts, imported, lines
 
 
@@ -198,3 +201,29 @@ def test_each_of_several_exports_in_one_file_must_be_whole(acme, other):
         imported(other, lines(header, memory, header, memory, end))
     with pytest.raises(Invalid, match="Upgrade"):
         imported(other, lines(header, memory, end, header | {"version": 2}, memory, end))
+
+
+def test_an_episode_whose_name_was_erased_comes_back_with_its_memories(acme, other):
+    retain(acme.agent, ("user", "I am allergic to peanuts."), episode="call with Quilp")
+    ok(acme.admin.post("/erasures", {"names": ["Quilp"], "reason": "asked"}))
+    drain()
+    row = imported(other, lines(*exported(acme)), None)
+
+    assert (row.stored, row.messages) == (1, 1)
+
+
+def test_a_proposed_move_is_still_a_move_after_an_import(acme, other):
+    original = acme.agent.write("Deploys need two approvals")
+    ok(acme.reviewer.post(f"/memories/{original['id']}/move", {"scope": "team:web", "reason": "For all"}))
+    imported(other, lines(*exported(acme)), None)
+    ok(decide(other.reviewer, case_of(other, "approval")["id"], "approve"))
+
+    assert [memory["scope"] for memory in memories(other.agent, status="active")] == ["team:web"]
+
+
+def test_a_fact_keeps_the_source_that_stated_it(acme, other):
+    acme.agent.write("Ana rows", source="user")
+    acme.agent.write("Ana rows", **stating("Ana", "sport", "rowing", 2020))
+    imported(other, lines(*exported(acme)), None)
+
+    assert Fact.objects.get(tenant=other.tenant).stated_by == "assistant"

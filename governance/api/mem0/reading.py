@@ -31,16 +31,16 @@ def _with_names(memories: QuerySet[Memory]) -> QuerySet[Memory]:
 
 def current_version(principal: Principal, lineage: UUID) -> Memory:
     """The lineage's latest version or, if that was merged into another memory, the one that took its place."""
-    visible = _with_names(gate.memories(principal))
-    versions = visible.filter(lineage=lineage, released=True).order_by("-id")
+    rows = gate.scoped_rows(principal, Memory, Can.USE)  # the way there may lead through hidden wordings
+    versions = rows.filter(lineage=lineage, released=True).order_by("-id")
     memory = versions.filter(status__in=ONCE_TRUE).first() or versions.first()
     followed = set()
     while memory and memory.status == Status.REPLACED and memory.id not in followed:
         followed.add(memory.id)
-        memory = visible.filter(id=memory.superseded_by_id).first() if memory.superseded_by_id else None
-    if memory is None or memory.status not in ONCE_TRUE:
-        raise NotFound(_NO_SUCH_MEMORY)
-    return memory
+        memory = rows.filter(id=memory.superseded_by_id).first() if memory.superseded_by_id else None
+    if memory and (current := _with_names(gate.memories(principal)).filter(id=memory.id, status__in=ONCE_TRUE).first()):
+        return current
+    raise NotFound(_NO_SUCH_MEMORY)
 
 
 def _in_force() -> Q:

@@ -74,7 +74,7 @@ class EditForm(ReasonForm):
     def __init__(self, *posted: Any, memory: Memory) -> None:
         super().__init__(*posted)
         self.fields["text"].initial = memory.text
-        facts = [f"{fact.subject} {fact.predicate} {fact.object}" for fact in memory.facts.all()]
+        facts = [fact.statement for fact in memory.facts.all()]
         self.fields["keep_facts"].help_text = "; ".join(facts)
         if not facts:
             del self.fields["keep_facts"]
