@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from governance.access.gate import may_recall
 from governance.access.policy import rescan_is_owed
 from governance.access.principals import Principal
-from governance.access.redacting import redactor_of
+from governance.access.redacting import redact, redactor_of
 from governance.models import (
     HELD,
     CaseMemory,
@@ -121,9 +121,17 @@ def describe(principal: Principal, memories: Sequence[Memory]) -> list[dict[str,
     ]
 
 
-def _under_todays_rules(tenant: Tenant, memory: Memory, shown: dict[str, Any]) -> dict[str, Any]:
+def _awaits_rescan(tenant: Tenant, memory: Memory) -> bool:
     """A new rule of redaction holds at once, though the rescan takes time and passes over a legal hold."""
-    if memory.policy_version == tenant.policy_version or not rescan_is_owed(tenant):
+    return memory.policy_version != tenant.policy_version and rescan_is_owed(tenant)
+
+
+def todays_text(tenant: Tenant, memory: Memory) -> str:
+    return redact(tenant, memory.text) if _awaits_rescan(tenant, memory) else memory.text
+
+
+def _under_todays_rules(tenant: Tenant, memory: Memory, shown: dict[str, Any]) -> dict[str, Any]:
+    if not _awaits_rescan(tenant, memory):
         return shown
     redactor = redactor_of(tenant)
 

@@ -14,6 +14,7 @@ from governance.errors import Invalid
 from governance.models import Evidence, Memory, Message, Recall, Reflection, Status
 from governance.models.paging import slices
 from governance.recall.browse import show
+from governance.review.exposure import showings
 
 FORMAT = "memory-admin-subject-access/1"
 _PAGE = 200
@@ -24,6 +25,8 @@ def subject_access(principal: Principal, subject: Subject) -> Iterator[bytes]:
     planned = plan(principal, subject)
     if not subject.scope and not subject.is_person:
         raise Invalid("A subject-access export needs a person's scope, names or values.")
+    for scope in sorted(planned.blocking_scopes):
+        principal.require_read(scope)
     record(principal, "subject.exported", planned.target or principal.tenant_id, memories=len(planned.reach.memories))
     options = orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE
     return (orjson.dumps({"record": kind, **fields}, option=options) for kind, fields in _records(principal, planned))
@@ -43,12 +46,9 @@ def _records(principal: Principal, planned: Plan) -> Iterator[tuple[str, dict[st
     if planned.target:
         versions = Reflection.objects.filter(profile__scope_id=planned.target).order_by("id")
         yield from (("profile", dict(each)) for each in versions.values("version", "status", "created_at", "traits"))
-        for page in sweep(Recall.objects.filter(tenant=principal.tenant), "scopes", "query", "actor"):
-            for recall in page:
-                if str(planned.target) in recall.scopes:
-                    yield (
-                        "recall",
-                        {"id": recall.id, "at": recall.created_at, "query": recall.query, "actor": recall.actor},
-                    )
+        for page in sweep(Recall.objects.filter(tenant=principal.tenant), "scopes"):
+            asking = Recall.objects.filter(id__in=[each.id for each in page if str(planned.target) in each.scopes])
+            for shown in showings(principal, list(asking.order_by("id"))):
+                yield "recall", {"id": shown.recall_id, "at": shown.at, "query": shown.query, "actor": shown.actor}
     for row, fields in planned.person.notes() if planned.person else ():
         yield "mention", {"in": row._meta.model_name, "id": row.pk, **{field: getattr(row, field) for field in fields}}

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
+from uuid import UUID
 
 import regex
 from django.db.models import Model, QuerySet
 
 from governance.access.redacting import redactor_of
 from governance.access.vault import decrypt, encrypt
-from governance.erasure.reach import Reach, with_kin
+from governance.erasure.reach import IN_LIST, Reach, citing, with_kin
 from governance.erasure.sweeping import sweep
 from governance.inputs import leaves
 from governance.language.phrases import any_phrase
@@ -37,8 +38,11 @@ from governance.models import (
     Tenant,
     Transition,
 )
+from governance.models.paging import slices
 
 RowT = TypeVar("RowT", bound=Model)
+
+_SOMEONE = re.compile(r"\b(?:he|him|his|she|hers?|they|them|theirs?)\b", re.IGNORECASE)
 
 # Free text that is not a memory or a message. A field that mentions the person is emptied.
 NOTES: dict[type[Model], tuple[str, ...]] = {
@@ -112,7 +116,7 @@ class Person:
             if self.is_named_in(message.content, message.name)
             or any(mark["digest"] in self.digests for mark in message.marks)
         }
-        return Reach(with_kin(self.tenant.id, memories), messages)
+        return Reach(with_kin(self.tenant.id, memories | _speaking_of_someone(messages)), messages)
 
     def notes(self) -> Iterator[tuple[Model, list[str]]]:
         """Each row with the fields that mention the person."""
@@ -124,3 +128,12 @@ class Person:
     def _all(self, model: type[RowT], *fields: str) -> Iterator[RowT]:
         rows: QuerySet[RowT] = model._default_manager.filter(tenant=self.tenant)
         return (row for page in sweep(rows, *fields, size=2_000) for row in page)
+
+
+def _speaking_of_someone(message_ids: set[UUID]) -> set[UUID]:
+    """What was drawn from these messages and says "he" or "she", which may be the person whom they name."""
+    found = set()
+    for ids in slices(list(citing(message_ids)), IN_LIST):
+        texts = Memory.objects.filter(id__in=ids).values_list("id", "text")
+        found |= {memory_id for memory_id, text in texts if _SOMEONE.search(text)}
+    return found

@@ -10,7 +10,7 @@ from governance.lifecycle import versions
 from governance.models import Evidence, Link, LinkKind, Memory, Message, Scope
 from governance.models.paging import slices
 
-_IN_LIST = 500
+IN_LIST = 500
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Reach:
     def scope_names(self) -> set[str]:
         names: set[str] = set()
         for model, path, ids in ((Memory, "scope", self.memories), (Message, "episode__scope", self.messages)):
-            for part in slices(list(ids), _IN_LIST):
+            for part in slices(list(ids), IN_LIST):
                 names.update(model.objects.filter(id__in=part).values_list(f"{path}__name", flat=True).distinct())
         return names
 
@@ -43,7 +43,7 @@ def _closure(tenant_id: UUID, found: set[UUID], *, upward: bool) -> set[UUID]:
     derivations = Link.objects.filter(tenant_id=tenant_id, kind=LinkKind.DERIVED_FROM)
     while frontier:
         kin: set[UUID] = set()
-        for ids in slices(frontier, _IN_LIST):
+        for ids in slices(frontier, IN_LIST):
             lineages = Memory.objects.filter(id__in=ids).values("lineage")
             kin.update(Memory.objects.filter(lineage__in=lineages).values_list("id", flat=True))
             if upward:
@@ -60,12 +60,20 @@ def of_memory(tenant_id: UUID, memory_id: UUID) -> Reach:
 
 
 def of_message(tenant_id: UUID, message_id: UUID) -> Reach:
-    message = Message.objects.filter(tenant_id=tenant_id, id=message_id).first()
-    if message is None:
-        return Reach()
-    evidence = Evidence.objects.filter(episode_id=message.episode_id).values_list("memory_id", "spans")
-    citing = [memory_id for memory_id, spans in evidence if any(span["message"] == message.position for span in spans)]
-    return Reach(with_kin(tenant_id, citing), {message.id})
+    messages = set(Message.objects.filter(tenant_id=tenant_id, id=message_id).values_list("id", flat=True))
+    return Reach(with_kin(tenant_id, citing(messages)), messages)
+
+
+def citing(message_ids: set[UUID]) -> set[UUID]:
+    """The memories that were drawn from these messages."""
+    found = set()
+    for ids in slices(sorted(message_ids), IN_LIST):
+        places = set(Message.objects.filter(id__in=ids).values_list("episode_id", "position"))
+        evidence = Evidence.objects.filter(episode_id__in={episode_id for episode_id, _ in places})
+        for memory_id, episode_id, spans in evidence.values_list("memory_id", "episode_id", "spans"):
+            if any((episode_id, span["message"]) in places for span in spans):
+                found.add(memory_id)
+    return found
 
 
 def of_episode(tenant_id: UUID, episode_id: UUID) -> Reach:

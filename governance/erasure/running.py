@@ -116,7 +116,9 @@ def _wipe_the_rest(erasure: Erasure, person: Person | None) -> None:
         for ids in queries.recalls_where(tenant_id, with_query, queries.quoting(erasure.search)):
             count(erasure, Counter(queries=wipe_queries(ids)))
     if erasure.kind == ErasureKind.EPISODE and KEPT not in erasure.counts:
-        Episode.objects.filter(tenant_id=tenant_id, id=str(target)).delete()
+        # Its messages' fingerprints stay, so that a longer copy of the transcript does not bring it back.
+        Submission.objects.filter(episode_id=str(target)).delete()
+        Episode.objects.filter(tenant_id=tenant_id, id=str(target)).update(name=str(target))
     if erasure.kind in (ErasureKind.SCOPE, ErasureKind.PERSON) and target and not held(tenant_id).everything:
         for ids in queries.recalls_where(tenant_id, Recall.objects.all(), lambda recall: str(target) in recall.scopes):
             wipe_queries(ids, actors_too=True)
@@ -131,6 +133,8 @@ def _wipe_notes(erasure: Erasure, person: Person) -> None:
     for row, fields in person.notes():
         if row != erasure and not is_note_held(row, erasure.tenant_id, under_hold):
             emptied = {field: type(getattr(row, field))() for field in fields}
+            if isinstance(row, Episode):  # it goes on, so it needs a name
+                emptied["name"] = str(row.id)
             count(erasure, Counter(notes=type(row)._default_manager.filter(pk=row.pk).update(**emptied)))
     for submission in Submission.objects.filter(tenant_id=erasure.tenant_id):
         if person.is_named_in(submission.actor, submission.tags, submission.metadata):

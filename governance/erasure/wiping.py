@@ -2,15 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from governance.access.grants import Grants
 from governance.access.principals import Principal
 from governance.access.scopes import lock_scopes
 from governance.erasure.fixtures import wipe_fixtures
 from governance.erasure.holds import held
+from governance.erasure.queries import held_scope_ids
+from governance.erasure.reach import IN_LIST
 from governance.evolution.profiles import scrub_erased
 from governance.lifecycle import states
 from governance.models import (
@@ -43,9 +47,11 @@ from governance.models import (
     Verdict,
 )
 from governance.models.base import is_filled
+from governance.models.paging import slices
 
 SLICE = 20
 KEPT = "kept_under_hold"
+SHARED = "shared_with_a_hold"  # queries, cases and incidents that also concern a held scope, and so keep their text
 _PARTS = (Fact, Embedding, Evidence, RedactedValue, ImportedRecord)
 _MASK = "█"  # as long as what it hides, so that other memories' spans still fit
 
@@ -64,8 +70,7 @@ def wipe_memories(principal: Principal, ids: Sequence[UUID], cause: UUID) -> Cou
     evidence = Evidence.objects.filter(memory__in=memories)
     episodes = {*evidence.values_list("episode_id", flat=True), *(memory.episode_id for memory in memories)} - {None}
     counts["passages"] = _mask_passages(evidence.exclude(episode=None))
-    counts["queries"] = wipe_queries(RecallHit.objects.filter(memory__in=memories).values_list("recall_id", flat=True))
-    _wipe_discussion(memories)
+    counts += _wipe_queries_that_returned(memories, holds) + _wipe_discussion(memories, holds)
     empty(memories)
     counts["fixtures"] = wipe_fixtures(memories)
     Episode.objects.filter(id__in=episodes, memories=None, evidence=None, message_count=0).delete()
@@ -107,9 +112,26 @@ def drop_mentions(memories: Sequence[Memory]) -> None:
     Entity.objects.filter(~Exists(Mention.objects.filter(entity=OuterRef("id"))), id__in=entities).delete()
 
 
-def _wipe_discussion(memories: Sequence[Memory]) -> None:
+def _wipe_queries_that_returned(memories: Sequence[Memory], holds: Grants) -> Counter[str]:
+    returning = RecallHit.objects.filter(memory__in=memories).values_list("recall_id", flat=True)
+    if not holds.patterns:
+        return Counter(queries=wipe_queries(returning))
+    under_hold = held_scope_ids(memories[0].tenant_id)
+    asked = Recall.objects.filter(id__in=returning).values_list("id", "scopes")
+    free = [recall_id for recall_id, scopes in asked if under_hold.isdisjoint(scopes)]
+    return Counter({"queries": sum(map(wipe_queries, slices(free, IN_LIST))), SHARED: len(asked) - len(free)})
+
+
+def _free_of_holds(members: QuerySet[Any], group: str, holds: Grants) -> tuple[QuerySet[Any, Any], int]:
+    """The ids of these members' cases or incidents that have no member under a hold, and how many do have one."""
+    fellows = members.model.objects.filter(holds.condition("memory__scope__"), **{group: OuterRef(group)})
+    shared = members.filter(Exists(fellows)).values(group).distinct().count() if holds.patterns else 0
+    return (members.filter(~Exists(fellows)) if shared else members).values(group), shared
+
+
+def _wipe_discussion(memories: Sequence[Memory], holds: Grants) -> Counter[str]:
     """What people wrote about a memory is likely to quote it."""
-    cases = CaseMemory.objects.filter(memory__in=memories).values("case_id")
+    cases, held_cases = _free_of_holds(CaseMemory.objects.filter(memory__in=memories), "case_id", holds)
     Transition.objects.filter(memory__in=memories).update(reason="")
     Feedback.objects.filter(memory__in=memories).update(actor={})
     CaseComment.objects.filter(case_id__in=cases).delete()
@@ -118,9 +140,10 @@ def _wipe_discussion(memories: Sequence[Memory]) -> None:
     decisions.update(reason="", options={})
     decisions.filter(state=DecisionState.PROPOSED).update(state=DecisionState.WITHDRAWN)
     ReviewCase.objects.filter(id__in=cases).update(proposed_by="")
-    incidents = IncidentMemory.objects.filter(memory__in=memories).values("incident_id")
+    incidents, held_incidents = _free_of_holds(IncidentMemory.objects.filter(memory__in=memories), "incident_id", holds)
     Transition.objects.filter(cause__in=incidents).update(reason="")
     Incident.objects.filter(id__in=incidents).update(reason="", undo_reason="")
+    return Counter({SHARED: held_cases + held_incidents})
 
 
 def _mask_passages(evidence: Iterable[Evidence]) -> int:

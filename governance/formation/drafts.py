@@ -4,7 +4,7 @@ It runs models, so it must not run inside a transaction.
 """
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
@@ -29,6 +29,7 @@ from governance.inference.parallel import in_parallel
 from governance.inference.vectors import embed
 from governance.models import LASTING, Fact, Memory, MemoryType, Status, Tenant, Verdict
 from governance.redaction import Mark
+from governance.redaction.placeholders import digests_in
 from governance.storage.terms import quantise
 
 _COLUMN_CHARS = 400  # placeholders can make a name longer than it was
@@ -88,6 +89,11 @@ def episode_reference(tenant: Tenant, given: str) -> tuple[str, str]:
 def content_hash_of(tenant_id: UUID, redacted_text: str, digests: list[str]) -> str:
     """The digests tell apart values whose short placeholders happen to be the same."""
     return keyed_digest(tenant_id, unicodedata.normalize("NFC", redacted_text).split(), digests)
+
+
+def hash_as_written(memory: Memory, digests: Iterable[str]) -> str:
+    """The content hash that a text which is redacted already would have had if its values had been written out."""
+    return content_hash_of(memory.tenant_id, memory.text, digests_in(memory.text, digests))
 
 
 def identity_of(memory: Memory, scope: str, episode_key: str | None) -> str:

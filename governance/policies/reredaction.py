@@ -16,12 +16,13 @@ from governance.erasure.people import NOTES
 from governance.erasure.queries import held_scope_ids
 from governance.erasure.running import is_note_held
 from governance.erasure.wiping import KEPT, drop_mentions
-from governance.formation.drafts import Draft, identity_of, prepare
+from governance.evolution.profiles import forget_wording
+from governance.formation.drafts import Draft, hash_as_written, identity_of, prepare
 from governance.formation.enrich import mention_rows
 from governance.formation.inputs import FactInput, Write
 from governance.lifecycle import states
 from governance.lifecycle.verdicts import announce_verdict
-from governance.models import Embedding, Evidence, Memory, Message, RedactedValue, Reflection, Scope, Status, Verdict
+from governance.models import Embedding, Evidence, Memory, Message, RedactedValue, Scope, Status, Verdict
 from governance.models.prepared import insert
 from governance.redaction import Redactor
 from governance.storage.stores import store
@@ -64,7 +65,10 @@ def _replace_content(principal: Principal, read: Memory, draft: Draft) -> bool:
         return False
     new = draft.memory
     if new.text != memory.text:
-        memory.content_hash = new.content_hash
+        memory.content_hash = hash_as_written(
+            new, [*memory.redacted_values.values_list("digest", flat=True), *draft.digests]
+        )
+        forget_wording(memory)
         memory.identity = identity_of(memory, memory.scope.name, memory.episode.key if memory.episode else None)
         is_free = memory.live_identity and not Memory.objects.filter(live_identity=memory.identity).exists()
         memory.live_identity = memory.identity if is_free else None
@@ -87,10 +91,6 @@ def _replace_content(principal: Principal, read: Memory, draft: Draft) -> bool:
     if memory.verdict != Verdict.NONE:
         announce_verdict(memory)  # it now stands for another text
     Scope.objects.filter(id=memory.scope_id).update(epoch=F("epoch") + 1)
-    for reflection in Reflection.objects.filter(profile__scope_id=memory.scope_id):
-        Reflection.objects.filter(id=reflection.id).update(
-            traits=redactor_of(principal.tenant).json(reflection.traits)[0]
-        )
     record(principal, "memory.redacted", memory.id, policy=principal.tenant.policy_version)
     return True
 

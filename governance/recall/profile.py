@@ -6,11 +6,13 @@ from typing import Any, TypedDict
 from django.db import transaction
 from django.db.models import F
 
+from governance.access.describe import todays_text
+from governance.access.policy import rescan_is_owed
 from governance.access.principals import Principal
 from governance.access.redacting import redact
 from governance.audit.record import record
 from governance.errors import NotFound
-from governance.models import ONCE_TRUE, Memory, Reflection, Scope
+from governance.models import ONCE_TRUE, Memory, Reflection, Scope, Tenant
 from governance.recall.answers import readable_scopes
 from governance.recall.card import quote
 
@@ -39,6 +41,17 @@ def without(traits: Traits, gone: Collection[str]) -> Traits:
     return kept
 
 
+def without_wording(traits: Traits, posts: set[str]) -> Traits:
+    """Less those that may quote these posts. A phrase is in lower case and cut short, so redaction cannot judge it."""
+    quoting = {key for key in traits if key == "voice" or key.startswith("phrase:")}
+    return {key: trait for key, trait in traits.items() if key not in quoting or posts.isdisjoint(trait["posts"])}
+
+
+def _under_todays_rules(tenant: Tenant, traits: Traits) -> Traits:
+    posts = Memory.objects.filter(id__in=cited(traits)).only("text", "policy_version") if rescan_is_owed(tenant) else ()
+    return without_wording(traits, {str(post.id) for post in posts if todays_text(tenant, post) != post.text})
+
+
 def standing(traits: Traits) -> Traits:
     posts = cited(traits)
     still_true = Memory.objects.filter(id__in=posts, status__in=ONCE_TRUE).values_list("id", flat=True)
@@ -57,7 +70,7 @@ def current_profiles(principal: Principal, scopes: Sequence[Scope]) -> list[dict
     profiles = []
     current = Reflection.objects.filter(profile__scope__in=scopes, version=F("profile__version"))
     for reflection in current.select_related("profile__scope"):
-        traits = standing(reflection.traits)
+        traits = _under_todays_rules(principal.tenant, standing(reflection.traits))
         record(principal, "profile.viewed", reflection.profile_id, version=reflection.version)
         profiles.append(
             {

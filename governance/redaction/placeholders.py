@@ -40,6 +40,13 @@ def placeholder_for(kind: str, digest: str) -> str:
     return f"[{kind.upper()}_{digest[:4]}]"
 
 
+def digests_in(text: str, digests: Iterable[str]) -> list[str]:
+    """Those that the text's placeholders stand for, in their order."""
+    by_ending = {placeholder_for("", digest)[1:]: digest for digest in digests}
+    endings = (placeholder[placeholder.rindex("_") :] for placeholder in PLACEHOLDER.findall(text))
+    return [by_ending[ending] for ending in endings if ending in by_ending]
+
+
 def mask_placeholders(text: str) -> str:
     return PLACEHOLDER.sub(lambda match: MASK * len(match[0]), text)
 

@@ -13,6 +13,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from governance.access import gate
+from governance.access.describe import todays_text
 from governance.access.principals import Can, Principal
 from governance.models import Evidence, Import, LinkKind, Memory, Message, Source, Status
 from governance.recall.browse import record_view
@@ -172,5 +173,8 @@ def _span(span: dict[str, int], message: Message | None) -> Span:
 
 def _relatives(principal: Principal, ids: QuerySet[Any, Any], most: int) -> list[Relative]:
     found = gate.memories(principal).filter(id__in=ids).select_related("scope").order_by("-id")[:most]
-    relatives = [Relative(each.id, Status(each.status), each.scope.name, each.text, each.created_at) for each in found]
+    relatives = [
+        Relative(each.id, Status(each.status), each.scope.name, todays_text(principal.tenant, each), each.created_at)
+        for each in found
+    ]
     return sorted(relatives, key=lambda each: each.created_at)

@@ -154,14 +154,9 @@ def _in_order(rows: Any) -> list[Any]:
     return sorted(rows.all(), key=lambda row: (row.created_at, row.id))
 
 
-def _name(episode: Episode) -> str:
-    """Erasing a person empties a name that mentions them."""
-    return episode.name or str(episode.id)
-
-
 def _message(message: Message) -> dict[str, Any]:
     episode, timed = message.episode, message.fingerprint == fingerprint_of(message, message.said_at)
-    return viewed(lines.MessageLine, message, scope=episode.scope.name, episode=_name(episode), timed=timed)
+    return viewed(lines.MessageLine, message, scope=episode.scope.name, episode=episode.name, timed=timed)
 
 
 def _memory(memory: Memory) -> dict[str, Any]:
@@ -169,10 +164,10 @@ def _memory(memory: Memory) -> dict[str, Any]:
         lines.MemoryLine,
         memory,
         scope=memory.scope.name,
-        episode=memory.episode and _name(memory.episode),
+        episode=memory.episode and memory.episode.name,
         facts=[viewed(lines.FactPart, fact) for fact in _in_order(memory.facts)],
         evidence=[
-            viewed(lines.EvidencePart, each, episode=each.episode and _name(each.episode))
+            viewed(lines.EvidencePart, each, episode=each.episode and each.episode.name)
             for each in memory.evidence.all()
         ],
         history=[_step(step) for step in _in_order(memory.transitions)],

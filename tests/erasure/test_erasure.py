@@ -35,6 +35,7 @@ from governance.models import (
     Watermark,
 )
 from tests.cast import POISON, ok
+from tests.review.queues import opened
 from tests.stored import tables_with
 
 CANARY = "Zorblaxian"
@@ -395,3 +396,62 @@ def test_a_name_is_found_however_it_is_encoded(acme, spellings, stored):
     erase(acme, names=[spellings[1 - stored]])
 
     assert [acme.reviewer.status_of(each) for each in (theirs, namesake)] == ["erased", "active"]
+
+
+def test_subject_access_stays_within_read_grants(acme):
+    acme.agent.write("Ana rows")
+    acme.agent.write("The launch is in May", "project:x")
+    acme.agent.recall("Does Ana row?")
+    acme.agent.recall("Will Ana row at the launch?", ["user:ana", "project:x"])
+
+    blind = acme.key("admin", read=["user:bo"], write=["user:*"])
+    assert blind.post("/subject-access", {"scope": "user:ana"}).status_code == 403
+    answer = acme.key("admin", read=["user:ana"]).post("/subject-access", {"scope": "user:ana"})
+    records = [json.loads(line) for line in answer.streaming_content]
+    assert [each["query"] for each in records if each["record"] == "recall"] == ["Does Ana row?", None]
+
+
+def test_a_conversation_goes_on_after_its_name_was_erased(acme):
+    said = ["I am allergic to peanuts.", "I work as a welder."]
+    retain(acme, said[0], episode=f"call with {CANARY}")
+    erase(acme, names=[CANARY])
+
+    assert retain(acme, *said, episode=f"call with {CANARY}")["state"] == "done"
+    assert len(texts(acme)) == 2
+    assert tables_with(CANARY) == []
+
+
+def test_a_longer_copy_does_not_bring_back_an_erased_episode(acme):
+    retain(acme, f"My cat is called {CANARY}.")
+    erase(acme, episode_id=str(Episode.objects.get().id))
+    retain(acme, f"My cat is called {CANARY}.", "I work as a welder.")
+
+    assert tables_with(CANARY) == []
+    assert len(texts(acme)) == 1
+
+
+def test_a_person_is_erased_where_a_memory_of_the_same_message_says_he(acme):
+    retain(acme, f"{CANARY} is my neighbour.", episode="other")
+    retain(acme, f"Did {CANARY} call?\n\nI work as a welder.\n\nHe was diagnosed with leukemia in March.")
+    assert tables_with("leukemia") != [] and len(texts(acme)) > 1
+    erase(acme, names=[CANARY])
+
+    assert tables_with("leukemia") == []
+
+
+def test_a_hold_keeps_the_queries_and_notes_that_it_shares_with_an_erased_memory(acme):
+    ours, held = (
+        acme.agent.write("Ana rows at dawn", source="web"),
+        acme.agent.write("Ana rows", "user:bo", source="web"),
+    )
+    acme.agent.recall("Ana rows alone")
+    acme.agent.recall("Ana rows together", ["user:ana", "user:bo"])
+    case = opened(acme, "feedback", [ours, held], "flagged_doubtful")
+    ok(acme.reviewer.post(f"/reviews/{case}/comments", {"text": "A shared comment"}))
+    ok(acme.reviewer.post("/incidents", {"match": {"source": "web"}, "reason": "A shared reason"}))
+    ok(acme.admin.post("/holds", {"scope": "user:bo", "reason": "Litigation"}))
+    erase(acme, memory_id=ours["id"])
+
+    assert all(tables_with(text) for text in ("rows together", "A shared comment", "A shared reason"))
+    assert tables_with("rows alone") == tables_with("at dawn") == []
+    assert Erasure.objects.get().counts["shared_with_a_hold"] == 3

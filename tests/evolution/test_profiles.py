@@ -211,3 +211,11 @@ def test_a_poisoned_or_failed_voice_leaves_the_measured_traits(acme, with_llm, r
         with_llm(server)
         post(acme, map(terse, TOPICS[:5]))
     assert server.requests and "voice" not in style(acme) and style(acme)["sentence_length"] == 3
+
+
+def test_no_phrase_of_an_untrusted_post_reaches_the_profile(acme):
+    for topic in TOPICS[:5]:
+        acme.agent.write(terse(topic), type="episodic", source="web", tags=["post"])
+    reflect(acme)
+
+    assert style(acme)["signature_phrases"] == []

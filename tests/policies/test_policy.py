@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -10,6 +11,7 @@ from governance.lifecycle.worker import drain
 from governance.models import Erasure, Memory, Recall
 from governance.policies.reredaction import redact_notes
 from tests.cast import POISON, ok
+from tests.field.helpers import Mem0
 from tests.stored import tables_with
 
 BADGES = {"patterns": {"badge": r"BDG\d{5}"}}
@@ -136,3 +138,33 @@ def test_a_rescan_does_not_bring_back_a_query_that_was_erased_after_it_was_read(
     redact_notes(acme.operator, read)
 
     assert tables_with("Zorblaxian") == []
+
+
+PROJECTS = {"Project": "Project [A-Z][a-z]+"}
+
+
+def test_a_suppressed_text_is_still_known_after_a_rescan(acme):
+    text = "Mail bo@example.com about Project Kestrel, or else cy@example.com"
+    memory = acme.agent.write(text)
+    ok(acme.reviewer.post(f"/memories/{memory['id']}/suppress", {"reason": "No", "kind": "other"}))
+    ok(change(acme, patterns=PROJECTS))
+    drain()
+
+    assert acme.agent.write(text)["id"] == memory["id"]
+
+
+def test_a_new_rule_holds_for_agents_on_every_route_and_leaves_no_phrase_in_a_profile(acme):
+    for topic in ("Boots", "Maps", "Tents", "Stoves", "Ropes"):
+        post = acme.agent.write(f"{topic} matter. Onward with Project Kestrel.", type="episodic", tags=["post"])
+    drain()
+    paths = ["/profiles/user:ana", f"/memories/{post['id']}/provenance"]
+
+    def answers():
+        history = Mem0(acme.agent).send("GET", f"/v1/memories/{post['id']}/history/")
+        return ["kestrel" in json.dumps(ok(each)).lower() for each in (*map(acme.agent.get, paths), history)]
+
+    assert all(answers())
+    ok(change(acme, patterns=PROJECTS))
+    assert not any(answers())
+    drain()
+    assert tables_with("kestrel") == tables_with("Kestrel") == []

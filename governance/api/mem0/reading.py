@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from governance.access import gate
+from governance.access.describe import todays_text
 from governance.access.principals import Can, Principal
 from governance.api.mem0.filters import Filter, read_filter
 from governance.api.mem0.inputs import PageNumber, Question, Selection
@@ -101,7 +102,8 @@ def history(principal: Principal, lineage: UUID) -> list[Json]:
     texts: dict[UUID, str] = {}
     if not forgotten:
         current_version(principal, lineage)
-        texts = dict(gate.memories(principal).filter(lineage=lineage, released=True).values_list("id", "text"))
+        visible = gate.memories(principal).filter(lineage=lineage, released=True)
+        texts = {version.id: todays_text(principal.tenant, version) for version in visible}
         record_view(principal, list(texts))
     events = [
         _event(version, "UPDATE" if version.replaces_id else "ADD", version)

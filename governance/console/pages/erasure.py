@@ -25,7 +25,7 @@ from governance.erasure import proposals
 from governance.erasure.access_request import subject_access
 from governance.erasure.plans import Subject, preview
 from governance.erasure.requests import needs_second_admin, request_erasure, visible_erasures
-from governance.erasure.wiping import KEPT
+from governance.erasure.wiping import KEPT, SHARED
 from governance.errors import Invalid
 from governance.inputs import parse
 from governance.models import Erasure, ErasureKind, ErasureState, Message, Receipt, Status
@@ -43,6 +43,7 @@ _COUNTED = {
     "notes": "Reasons and other notes",
     "fixtures": "Fixtures",
     KEPT: "Kept under a legal hold",
+    SHARED: "Queries and notes kept for a hold on another scope",
 }
 
 

@@ -44,12 +44,12 @@ class Post:
     phrases: frozenset[str]
 
 
-def measure(post_id: str, text: str) -> Post:
+def measure(post_id: str, text: str, *, is_quotable: bool) -> Post:
     words = _WORD.findall(text) or [""]
     sentences = [span for span in sentence_bounds(text) if _WORD.search(text, *span)]
     habits = frozenset(name for name, sign in _SIGNS.items() if sign.search(text))
     lengths = {"sentence_length": round(len(words) / max(len(sentences), 1)), "post_length": len(words)}
-    return Post(post_id, text, lengths, _tone(text, words, habits), habits, _phrases(text))
+    return Post(post_id, text, lengths, _tone(text, words, habits), habits, _phrases(text if is_quotable else ""))
 
 
 def _tone(text: str, words: list[str], habits: frozenset[str]) -> str:

@@ -17,6 +17,7 @@ from governance.lifecycle.jobs import AGAIN, Again
 from governance.lifecycle.posts import POST_TAG
 from governance.models import (
     ONCE_TRUE,
+    UNTRUSTED,
     Job,
     Memory,
     MemoryType,
@@ -26,6 +27,7 @@ from governance.models import (
     ReflectionKind,
     ReflectionStatus,
     Scope,
+    trust,
 )
 from governance.models.prepared import insert
 from governance.recall.profile import Traits, cited, standing
@@ -76,8 +78,8 @@ def _pending(profile: Profile) -> QuerySet[Reflection]:
 
 
 def _latest(posts: QuerySet[Memory]) -> list[Post]:
-    rows = posts.order_by("-observed_at", "-id").values_list("id", "text")[: style.WINDOW]
-    return [measure(str(post_id), text) for post_id, text in rows]
+    rows = posts.order_by("-observed_at", "-id").values_list("id", "text", "source")[: style.WINDOW]
+    return [measure(str(post_id), text, is_quotable=trust(source) > UNTRUSTED) for post_id, text, source in rows]
 
 
 def _rework(principal: Principal, profile: Profile, traits: Traits, remaining: Traits) -> None:

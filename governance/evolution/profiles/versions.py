@@ -1,6 +1,6 @@
 """Storing, comparing and scrubbing a profile's versions. Whoever changes one has locked its scope."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 from uuid import UUID
 
@@ -10,7 +10,7 @@ from django.utils import timezone
 from governance.access.principals import Principal
 from governance.audit.record import record
 from governance.models import Memory, Profile, ProfilePost, Reflection, ReflectionStatus, Status
-from governance.recall.profile import Traits, without
+from governance.recall.profile import Traits, without, without_wording
 
 
 def traits_at(profile: Profile, version: int) -> Traits:
@@ -64,8 +64,18 @@ def scrub_erased(scope_ids: Iterable[UUID]) -> None:
     for profile in Profile.objects.filter(scope_id__in=list(scope_ids)):
         erased = read_posts_not_in(profile, set(Status) - {Status.ERASED})
         if gone := set(map(str, erased.values_list("memory_id", flat=True))):
-            for reflection in profile.reflections.all():
-                if (traits := without(reflection.traits, gone)) != reflection.traits:
-                    Reflection.objects.filter(id=reflection.id).update(traits=traits)
+            _rewrite(profile, without, gone)
             erased.delete()
-            Profile.objects.filter(id=profile.id).update(due=True, revision=F("revision") + 1)
+
+
+def forget_wording(post: Memory) -> None:
+    """Remove from every version what quotes a post that has just been redacted anew."""
+    for profile in Profile.objects.filter(scope_id=post.scope_id):
+        _rewrite(profile, without_wording, {str(post.id)})
+
+
+def _rewrite(profile: Profile, reduced: Callable[[Traits, set[str]], Traits], posts: set[str]) -> None:
+    for reflection in profile.reflections.all():
+        if (traits := reduced(reflection.traits, posts)) != reflection.traits:
+            Reflection.objects.filter(id=reflection.id).update(traits=traits)
+    Profile.objects.filter(id=profile.id).update(due=True, revision=F("revision") + 1)
