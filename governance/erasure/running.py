@@ -26,6 +26,7 @@ from governance.models import (
     Feedback,
     Fixture,
     Hold,
+    Incident,
     Job,
     Link,
     Recall,
@@ -49,8 +50,9 @@ _SCOPE_OF_NOTE: dict[type[Model], str] = {
     Feedback: "memory__scope__",
     Transition: "memory__scope__",
     Episode: "scope__",
-    Decision: "case__scope__",
-    CaseComment: "case__scope__",
+    Decision: "case__members__memory__scope__",
+    CaseComment: "case__members__memory__scope__",
+    Incident: "members__memory__scope__",
     Fixture: "scopes__",
     Expectation: "fixture__scopes__",
     Reflection: "profile__scope__",
@@ -76,10 +78,19 @@ def _still_to_go(erasure: Erasure, person: Person | None) -> reaching.Reach:
     else:
         reach = reaching.of_scope(erasure.tenant_id, erasure.target)
     if person:
-        reach |= person.mentions()
+        reach |= _noted(erasure, person.mentions())
     # What has gone can no longer be found by its words or its episode.
     gone = set(erased_by(erasure).values_list("id", flat=True))
     return reaching.Reach((reach.memories | reaching.with_descendants(erasure.tenant_id, gone)) - gone, reach.messages)
+
+
+def _noted(erasure: Erasure, mentions: reaching.Reach) -> reaching.Reach:
+    """With those of earlier passes. Some memories are found only through messages, and messages go first."""
+    known = set(map(UUID, erasure.search.get("found", ())))
+    if mentions.messages and not mentions.memories <= known:
+        erasure.search["found"] = sorted(map(str, known | mentions.memories))
+        erasure.save(update_fields=["search"])
+    return mentions | reaching.Reach(known)
 
 
 def wipe(principal: Principal, erasure: Erasure, reach: reaching.Reach) -> bool:

@@ -51,7 +51,7 @@ from governance.models.paging import slices
 
 SLICE = 20
 KEPT = "kept_under_hold"
-SHARED = "shared_with_a_hold"  # queries, cases and incidents that also concern a held scope, and so keep their text
+SHARED = "shared_with_a_hold"  # erased memories with a query, case or incident that also concerns a held scope
 _PARTS = (Fact, Embedding, Evidence, RedactedValue, ImportedRecord)
 _MASK = "█"  # as long as what it hides, so that other memories' spans still fit
 
@@ -70,7 +70,8 @@ def wipe_memories(principal: Principal, ids: Sequence[UUID], cause: UUID) -> Cou
     evidence = Evidence.objects.filter(memory__in=memories)
     episodes = {*evidence.values_list("episode_id", flat=True), *(memory.episode_id for memory in memories)} - {None}
     counts["passages"] = _mask_passages(evidence.exclude(episode=None))
-    counts += _wipe_queries_that_returned(memories, holds) + _wipe_discussion(memories, holds)
+    counts["queries"], sharing = _wipe_queries_that_returned(memories, holds)
+    counts[SHARED] = len(sharing | _wipe_discussion(memories, holds))
     empty(memories)
     counts["fixtures"] = wipe_fixtures(memories)
     Episode.objects.filter(id__in=episodes, memories=None, evidence=None, message_count=0).delete()
@@ -112,26 +113,30 @@ def drop_mentions(memories: Sequence[Memory]) -> None:
     Entity.objects.filter(~Exists(Mention.objects.filter(entity=OuterRef("id"))), id__in=entities).delete()
 
 
-def _wipe_queries_that_returned(memories: Sequence[Memory], holds: Grants) -> Counter[str]:
-    returning = RecallHit.objects.filter(memory__in=memories).values_list("recall_id", flat=True)
+def _wipe_queries_that_returned(memories: Sequence[Memory], holds: Grants) -> tuple[int, set[UUID]]:
+    """How many went, and the memories of which a hold kept one."""
+    hits = RecallHit.objects.filter(memory__in=memories)
     if not holds.patterns:
-        return Counter(queries=wipe_queries(returning))
-    under_hold = held_scope_ids(memories[0].tenant_id)
-    asked = Recall.objects.filter(id__in=returning).values_list("id", "scopes")
-    free = [recall_id for recall_id, scopes in asked if under_hold.isdisjoint(scopes)]
-    return Counter({"queries": sum(map(wipe_queries, slices(free, IN_LIST))), SHARED: len(asked) - len(free)})
+        return wipe_queries(hits.values_list("recall_id", flat=True)), set()
+    under_hold, free, sharing = held_scope_ids(memories[0].tenant_id), set(), set()
+    for memory_id, recall_id, scopes in hits.values_list("memory_id", "recall_id", "recall__scopes"):
+        if under_hold.isdisjoint(scopes):
+            free.add(recall_id)
+        else:
+            sharing.add(memory_id)
+    return sum(map(wipe_queries, slices(list(free), IN_LIST))), sharing
 
 
-def _free_of_holds(members: QuerySet[Any], group: str, holds: Grants) -> tuple[QuerySet[Any, Any], int]:
-    """The ids of these members' cases or incidents that have no member under a hold, and how many do have one."""
+def _free_of_holds(members: QuerySet[Any], group: str, holds: Grants) -> tuple[QuerySet[Any, Any], set[UUID]]:
+    """The ids of these members' cases or incidents that have no member under a hold, and the memories of the rest."""
     fellows = members.model.objects.filter(holds.condition("memory__scope__"), **{group: OuterRef(group)})
-    shared = members.filter(Exists(fellows)).values(group).distinct().count() if holds.patterns else 0
-    return (members.filter(~Exists(fellows)) if shared else members).values(group), shared
+    sharing = set(members.filter(Exists(fellows)).values_list("memory_id", flat=True) if holds.patterns else ())
+    return (members.filter(~Exists(fellows)) if sharing else members).values(group), sharing
 
 
-def _wipe_discussion(memories: Sequence[Memory], holds: Grants) -> Counter[str]:
-    """What people wrote about a memory is likely to quote it."""
-    cases, held_cases = _free_of_holds(CaseMemory.objects.filter(memory__in=memories), "case_id", holds)
+def _wipe_discussion(memories: Sequence[Memory], holds: Grants) -> set[UUID]:
+    """What people wrote about a memory is likely to quote it. Returns the memories of which a hold kept some."""
+    cases, in_held_cases = _free_of_holds(CaseMemory.objects.filter(memory__in=memories), "case_id", holds)
     Transition.objects.filter(memory__in=memories).update(reason="")
     Feedback.objects.filter(memory__in=memories).update(actor={})
     CaseComment.objects.filter(case_id__in=cases).delete()
@@ -140,10 +145,11 @@ def _wipe_discussion(memories: Sequence[Memory], holds: Grants) -> Counter[str]:
     decisions.update(reason="", options={})
     decisions.filter(state=DecisionState.PROPOSED).update(state=DecisionState.WITHDRAWN)
     ReviewCase.objects.filter(id__in=cases).update(proposed_by="")
-    incidents, held_incidents = _free_of_holds(IncidentMemory.objects.filter(memory__in=memories), "incident_id", holds)
+    listed = IncidentMemory.objects.filter(memory__in=memories)
+    incidents, in_held_incidents = _free_of_holds(listed, "incident_id", holds)
     Transition.objects.filter(cause__in=incidents).update(reason="")
     Incident.objects.filter(id__in=incidents).update(reason="", undo_reason="")
-    return Counter({SHARED: held_cases + held_incidents})
+    return in_held_cases | in_held_incidents
 
 
 def _mask_passages(evidence: Iterable[Evidence]) -> int:

@@ -182,19 +182,20 @@ def _rows_below_header(lines: Iterator[Line], columns: Columns) -> Iterator[Row]
     width = max(position for position, cell in enumerate(header.cells, 1) if _is_filled(cell))
     for line in chain(top[top.index(header) + 1 :], lines):
         filled = [cell for cell in line.cells if _is_filled(cell)]
+        cells = {name: line.cells[position] for name, position in found.items() if position < len(line.cells)}
+        required = [cells.get(name) for name in columns.required]
         if line.problem:
             yield Row(line.where, problem=line.problem)
         elif not filled or line.cells == header.cells or filled == ["```"]:
             continue
-        elif all(line.cells[found[name] :][:1] == [header.cells[found[name]]] for name in columns.required):
+        elif required == [header.cells[found[name]] for name in columns.required]:
             yield Row(line.where, problem="This row is part of the header.")
-        elif TOTAL_LABEL.fullmatch(str(filled[0]).strip()):
+        elif any(TOTAL_LABEL.fullmatch(str(cell).strip()) for cell in (filled[0], *required)):
             yield Row(line.where, problem="This is a row of totals.")
         elif any(map(_is_filled, line.cells[width:])):
             problem = "The row has more cells than the header. Name each column, and quote text that holds a separator."
             yield Row(line.where, problem=problem)
         else:
-            cells = {name: line.cells[position] for name, position in found.items() if position < len(line.cells)}
             yield Row(line.where, cells, ignored=ignored)
 
 

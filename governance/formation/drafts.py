@@ -4,7 +4,7 @@ It runs models, so it must not run inside a transaction.
 """
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
@@ -27,7 +27,7 @@ from governance.inference.embedder import default_encoder
 from governance.inference.names import DEFAULT_MODEL
 from governance.inference.parallel import in_parallel
 from governance.inference.vectors import embed
-from governance.models import LASTING, Fact, Memory, MemoryType, Status, Tenant, Verdict
+from governance.models import LASTING, Fact, Memory, MemoryType, RedactedValue, Status, Tenant, Verdict
 from governance.redaction import Mark
 from governance.redaction.placeholders import digests_in
 from governance.storage.terms import quantise
@@ -65,15 +65,18 @@ class Draft:
 class _Redacting:
     """Redacts the fields of one write, and keeps the marks."""
 
-    def __init__(self, tenant: Tenant) -> None:
-        self._redactor = redactor_of(tenant)
+    def __init__(self, tenant: Tenant, known: Collection[str]) -> None:
+        self._redactor, self._known = redactor_of(tenant), known
         self.marks: list[tuple[str, Mark]] = []
 
     def text(self, name: str, value: str) -> tuple[str, list[str]]:
         """The redacted text, and the digests of the values that it no longer shows."""
         redacted = self._redactor.text(value)
         self.marks += [(name, mark) for mark in redacted.marks]
-        return redacted.text, [mark.digest for mark in redacted.marks]
+        return redacted.text, self.digests_of(redacted.text, [mark.digest for mark in redacted.marks])
+
+    def digests_of(self, text: str, removed_now: list[str]) -> list[str]:
+        return digests_in(text, [*self._known, *removed_now]) if self._known else removed_now
 
     def json(self, name: str, value: Any) -> Any:
         value, marks = self._redactor.json(value)
@@ -91,23 +94,28 @@ def content_hash_of(tenant_id: UUID, redacted_text: str, digests: list[str]) -> 
     return keyed_digest(tenant_id, unicodedata.normalize("NFC", redacted_text).split(), digests)
 
 
-def hash_as_written(memory: Memory, digests: Iterable[str]) -> str:
-    """The content hash that a text which is redacted already would have had if its values had been written out."""
-    return content_hash_of(memory.tenant_id, memory.text, digests_in(memory.text, digests))
-
-
 def identity_of(memory: Memory, scope: str, episode_key: str | None) -> str:
     occasion = (episode_key, memory.observed_at) if memory.type == MemoryType.EPISODIC else None
     address = [memory.address] if memory.address else []
     return keyed_digest(memory.tenant_id, scope, memory.type, memory.content_hash, occasion, *address)
 
 
-def prepare(principal: Principal, write: Write, *, inferred_facts: bool = False) -> Draft:
-    return prepare_all(principal, [write], inferred_facts=inferred_facts)[0]
+def prepare(principal: Principal, write: Write) -> Draft:
+    return prepare_all(principal, [write])[0]
 
 
-def prepare_all(principal: Principal, writes: Sequence[Write], *, inferred_facts: bool = False) -> list[Draft]:
-    drafts = [_redacted(principal, write, inferred_facts) for write in writes]
+def prepare_again(principal: Principal, write: Write, stored: Sequence[Memory]) -> Draft:
+    """From what these memories hold. Their placeholders count as the values that they stand for."""
+    known = set(RedactedValue.objects.filter(memory__in=stored).values_list("digest", flat=True))
+    (draft,) = prepare_all(principal, [write], known_digests=known)
+    draft.digests |= known
+    return draft
+
+
+def prepare_all(
+    principal: Principal, writes: Sequence[Write], *, inferred_facts: bool = False, known_digests: Collection[str] = ()
+) -> list[Draft]:
+    drafts = [_redacted(principal, write, inferred_facts, known_digests) for write in writes]
     for draft, write in zip(drafts, writes, strict=True):
         draft.entities = entity_names(draft.memory, draft.facts)
         draft.memory.terms = search_terms(draft.memory, draft.facts, draft.entities)
@@ -139,8 +147,8 @@ def _check_references(principal: Principal, memory: Memory, write: Write) -> Non
         gate.memory(principal, link.memory_id)
 
 
-def _redacted(principal: Principal, write: Write, inferred_facts: bool) -> Draft:
-    tenant, redacting = principal.tenant, _Redacting(principal.tenant)
+def _redacted(principal: Principal, write: Write, inferred_facts: bool, known_digests: Collection[str]) -> Draft:
+    tenant, redacting = principal.tenant, _Redacting(principal.tenant, known_digests)
     text, digests = redacting.text("text", write.text)
     now = timezone.now()
     observed_at = min(write.observed_at or now, now)  # the caller's clock may run a little ahead
@@ -187,7 +195,7 @@ def _fact(memory: Memory, scope: str, given: FactInput, redacting: _Redacting, i
     # The predicate is the context that tells a password or an account number from any other value.
     marks_before = len(redacting.marks)
     (value,) = redacting.json("facts", {predicate: given.object}).values()
-    value_digests = [mark.digest for _, mark in redacting.marks[marks_before:]]
+    value_digests = redacting.digests_of(value, [mark.digest for _, mark in redacting.marks[marks_before:]])
     relation = _folded(predicate.replace("_", " "))
     return Fact(
         tenant_id=memory.tenant_id,

@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 from governance.formation.drafts import Draft
 from governance.formation.enrich import entity_names, search_terms
 from governance.inference.judge.lossless import plain_form
-from governance.models import ABSORBING, ENDED, UNTRUSTED, Fact, Memory, RedactedValue, Status, trust
+from governance.models import ABSORBING, BLOCKED, ENDED, UNTRUSTED, Fact, Memory, RedactedValue, Status, trust
 from governance.models.prepared import insert, prepared
 from governance.storage.stores import store
 
@@ -45,6 +45,10 @@ def _respelt(memory: Memory) -> Memory:
         if successor and successor.type == memory.type and plain_form(successor.text) == words:
             memory = successor
     return memory
+
+
+def takes_effect(draft: Draft, same: Sequence[Memory]) -> bool:
+    return not draft.findings and not any(memory.status in BLOCKED for memory in same)
 
 
 def find_original(draft: Draft, same: Sequence[Memory], leaving: Container[UUID | None]) -> Memory | None:

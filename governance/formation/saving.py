@@ -15,7 +15,7 @@ from governance.errors import Conflict, Forbidden
 from governance.formation.drafts import Draft
 from governance.formation.enrich import mention_rows
 from governance.formation.episodes import open_episode
-from governance.formation.repeats import absorb, find_original, stored_like
+from governance.formation.repeats import absorb, find_original, stored_like, takes_effect
 from governance.lifecycle import states
 from governance.lifecycle.cases import QUEUE_OF_HELD, open_case
 from governance.lifecycle.posts import posts_written
@@ -63,7 +63,8 @@ def save(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
 def save_locked(principal: Principal, drafts: Sequence[Draft]) -> list[Saved]:
     _check_edits(principal, drafts)
     _check_sources(drafts)
-    stored, leaving = stored_like(drafts), {draft.memory.replaces_id for draft in drafts if not draft.findings}
+    stored = stored_like(drafts)
+    leaving = {draft.memory.replaces_id for draft in drafts if takes_effect(draft, stored[draft.memory.identity])}
     results = []
     for draft in drafts:
         same = stored[draft.memory.identity]

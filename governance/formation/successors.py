@@ -5,9 +5,10 @@ from typing import Any
 
 from governance.access.principals import Principal
 from governance.errors import Conflict
-from governance.formation.drafts import Draft, identity_of, prepare
+from governance.formation.drafts import Draft, identity_of, prepare_again
 from governance.formation.inputs import FactInput, LinkInput, Write
 from governance.formation.saving import Saved, save
+from governance.language.phrases import any_phrase
 from governance.lifecycle import states
 from governance.models import (
     BLOCKED,
@@ -15,7 +16,6 @@ from governance.models import (
     Link,
     LinkKind,
     Memory,
-    RedactedValue,
     Status,
     Transition,
 )
@@ -25,7 +25,7 @@ def draft_successor(principal: Principal, parents: Sequence[Memory], text: str, 
     """Send what the parents hold through the first half of a write. Where they differ, the last of them wins."""
     last = parents[-1]
     stays = scope == last.scope.name
-    facts = [] if overrides.get("facts") == [] else _facts_of(parents)
+    facts = [] if overrides.get("facts") == [] else _facts_of(parents, text)
     fields: dict[str, Any] = {
         "type": last.type,
         "source": last.source,
@@ -42,7 +42,7 @@ def draft_successor(principal: Principal, parents: Sequence[Memory], text: str, 
         "episode": last.episode.name if stays and last.episode else None,
     }
     # Not validated again: together, or with placeholders, stored values may pass a limit that each write kept.
-    draft = prepare(principal, Write.model_construct(text=text, scope=scope, **fields | overrides))
+    draft = prepare_again(principal, Write.model_construct(text=text, scope=scope, **fields | overrides), parents)
 
     memory = draft.memory
     ends = [parent.expires_at for parent in parents if parent.expires_at]
@@ -84,10 +84,11 @@ def derived_from(parents: Sequence[Memory]) -> list[LinkInput]:
     return [LinkInput(kind=LinkKind.DERIVED_FROM, memory_id=parent.id) for parent in parents]
 
 
-def _facts_of(parents: Sequence[Memory]) -> list[Fact]:
-    """Each statement once. Of rival values for a single-valued predicate, only the latest."""
+def _facts_of(parents: Sequence[Memory], text: str) -> list[Fact]:
+    """Each statement once. Of rival values for a single-valued predicate, the latest that the text names, if any."""
     facts = list(Fact.objects.filter(memory__in=parents).select_related("memory").order_by("observed_at", "id"))
-    latest = {fact.slot: fact for fact in facts if fact.single_valued}
+    named_last = sorted(facts, key=lambda fact: bool(any_phrase([fact.object]).search(text)))
+    latest = {fact.slot: fact for fact in named_last if fact.single_valued}
     kept = {}
     for fact in facts:
         winner = latest.get(fact.slot, fact)
@@ -102,9 +103,7 @@ def _links_of(parents: Sequence[Memory]) -> list[LinkInput]:
 
 
 def _inherit_redactions(draft: Draft, parents: Sequence[Memory]) -> None:
-    """The parents' placeholders are plain text by now, but erasure and repeats must still know their values."""
     memory = draft.memory
-    draft.digests |= set(RedactedValue.objects.filter(memory__in=parents).values_list("digest", flat=True))
     for parent in parents:
         for mark in parent.redactions:
             if mark not in memory.redactions and (mark["field"] != "text" or mark["placeholder"] in memory.text):

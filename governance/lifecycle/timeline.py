@@ -1,10 +1,9 @@
 """Facts about one subject and single-valued predicate form a timeline, whatever order they arrive in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import groupby
 from typing import Any
 from uuid import UUID
 
@@ -13,7 +12,8 @@ from django.utils import timezone
 
 from governance.access.principals import Principal
 from governance.lifecycle.cases import open_case
-from governance.models import ONCE_TRUE, Fact, Memory, Queue, Status, trust
+from governance.lifecycle.succession import succession
+from governance.models import ONCE_TRUE, Fact, Memory, Queue, Status
 from governance.models.prepared import prepared
 
 
@@ -56,8 +56,11 @@ def recompute(principal: Principal, slots: Iterable[str]) -> list[Ending]:
     """Close and reopen the facts on these timelines, and return the memories whose own end has moved."""
     touched: dict[UUID, Memory] = {}
     for (slot,) in _single_valued(list(slots)):
-        for fact, later in _with_later(_plans_last(_facts_on(slot))):
-            successor = _successor(principal, fact, later)
+        for fact, successor, doubts in succession(_facts_on(slot)):
+            for rival, rule in doubts:
+                if fact.memory.status == rival.memory.status == Status.ACTIVE:
+                    finding = {"rule": rule, "facts": [str(fact.id), str(rival.id)]}
+                    open_case(principal, Queue.CONFLICT, [fact.memory, rival.memory], [finding])
             is_reopened = successor is None and fact.memory.facts_end_at  # as when a repeat has added this fact
             if _close(fact, successor) or is_reopened:
                 touched[fact.memory_id] = fact.memory
@@ -69,53 +72,6 @@ def holds_at(facts: Iterable[Mapping[str, Any]], moment: datetime) -> bool:
     """False in the gap of a memory that was true, then not, then true again."""
     spans = [(fact["valid_from"], fact["valid_to"]) for fact in facts]
     return not spans or any(start <= moment and (end is None or moment < end) for start, end in spans)
-
-
-def _plans_last(facts: Iterable[Fact]) -> list[Fact]:
-    """Restating the value that holds for now does not call off a change that has yet to begin."""
-    ordered: list[Fact] = []
-    for fact in facts:
-        place, moment = len(ordered), max(fact.observed_at, fact.valid_from)
-        while place and ordered[place - 1].valid_from > moment:
-            place -= 1
-        is_restatement = place and ordered[place - 1].value == fact.value
-        ordered.insert(place if is_restatement else len(ordered), fact)
-    return ordered
-
-
-def _with_later(facts: Sequence[Fact]) -> Iterator[tuple[Fact, Iterator[Fact]]]:
-    """Each fact, and those from the next change of value on. They are not copied, since a timeline can be long."""
-    end = 0
-    for _, run in groupby(facts, key=lambda fact: fact.value):
-        restatements = list(run)
-        end += len(restatements)
-        for fact in restatements:
-            yield fact, map(facts.__getitem__, range(end, len(facts)))
-
-
-def _successor(principal: Principal, fact: Fact, later: Iterable[Fact]) -> Fact | None:
-    for rival in later:
-        if rival.value == fact.value or rival.memory_id == fact.memory_id:
-            continue
-        was_over_by_then = rival.memory.expires_at and rival.memory.expires_at <= fact.valid_from
-        if was_over_by_then or not (fact.single_valued or rival.single_valued):
-            continue
-        doubt = _doubt(fact, rival)
-        if doubt is None:
-            return rival
-        if fact.memory.status == rival.memory.status == Status.ACTIVE:
-            finding = {"rule": doubt, "facts": [str(fact.id), str(rival.id)]}
-            open_case(principal, Queue.CONFLICT, [fact.memory, rival.memory], [finding])
-    return None
-
-
-def _doubt(fact: Fact, rival: Fact) -> str | None:
-    """Why a person must decide whether the rival ends the fact."""
-    if fact.inferred or rival.inferred:
-        return "inferred_fact"
-    if trust(rival.stated_by) < max(trust(fact.stated_by), trust(fact.memory.source)):
-        return "less_trusted_source"
-    return "same_time" if rival.observed_at == fact.observed_at else None
 
 
 def _close(fact: Fact, successor: Fact | None) -> bool:
@@ -133,8 +89,11 @@ def _ending(principal: Principal, memory: Memory) -> Ending:
     statements: dict[tuple[str, str], list[Fact]] = defaultdict(list)
     for fact in memory.facts.order_by("observed_at", "id"):
         statements[fact.slot, fact.value].append(fact)
-    lasts = [facts[-1] for facts in statements.values() if all(each.valid_to or each.inferred for each in facts)]
-    ended = [(last.valid_to, last) for last in lasts if last.valid_to]
+    ended = [
+        max(((each.valid_to, each) for each in reversed(facts) if each.valid_to), key=lambda pair: pair[0])
+        for facts in statements.values()
+        if facts[-1].valid_to and all(each.valid_to or each.inferred for each in facts)
+    ]
     if len(ended) == len(statements):
         at, last = max(ended, key=lambda pair: pair[0])
         return Ending(memory, at, last.ended_by_id)

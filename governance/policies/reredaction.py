@@ -17,7 +17,7 @@ from governance.erasure.queries import held_scope_ids
 from governance.erasure.running import is_note_held
 from governance.erasure.wiping import KEPT, drop_mentions
 from governance.evolution.profiles import forget_wording
-from governance.formation.drafts import Draft, hash_as_written, identity_of, prepare
+from governance.formation.drafts import Draft, identity_of, prepare_again
 from governance.formation.enrich import mention_rows
 from governance.formation.inputs import FactInput, Write
 from governance.lifecycle import states
@@ -55,7 +55,7 @@ def _redrafted(principal: Principal, memory: Memory) -> Draft:
         FactInput.model_construct(**{name: getattr(fact, name) for name in _OF_A_FACT}) for fact in memory.facts.all()
     ]
     content = {name: getattr(memory, name) for name in (*_CONTENT, "type", "observed_at")}
-    return prepare(principal, Write.model_construct(scope=memory.scope.name, facts=facts, **content))
+    return prepare_again(principal, Write.model_construct(scope=memory.scope.name, facts=facts, **content), [memory])
 
 
 @transaction.atomic
@@ -65,9 +65,7 @@ def _replace_content(principal: Principal, read: Memory, draft: Draft) -> bool:
         return False
     new = draft.memory
     if new.text != memory.text:
-        memory.content_hash = hash_as_written(
-            new, [*memory.redacted_values.values_list("digest", flat=True), *draft.digests]
-        )
+        memory.content_hash = new.content_hash
         forget_wording(memory)
         memory.identity = identity_of(memory, memory.scope.name, memory.episode.key if memory.episode else None)
         is_free = memory.live_identity and not Memory.objects.filter(live_identity=memory.identity).exists()
@@ -84,8 +82,9 @@ def _replace_content(principal: Principal, read: Memory, draft: Draft) -> bool:
 
     drop_mentions([memory])
     memory.embeddings.all().delete()
+    known = set(memory.redacted_values.values_list("digest", flat=True))
     embeddings = [Embedding(memory=memory, model=model, vector=vector) for model, vector in draft.vectors.items()]
-    values = [RedactedValue(memory=memory, digest=digest) for digest in draft.digests]
+    values = [RedactedValue(memory=memory, digest=digest) for digest in draft.digests - known]
     insert([*embeddings, *values, *mention_rows((memory, name) for name in draft.entities)])
     store().save(embeddings)
     if memory.verdict != Verdict.NONE:

@@ -113,8 +113,8 @@ def _keep(request: Request) -> Change:
 
 def _keep_newer(request: Request) -> Change:
     older, newer = request.members
-    at = min(newer.valid_from, timezone.now())
-    if older.valid_from > timezone.now():  # it has yet to begin, so it has no past to keep
+    at = min(newer.valid_from, older.expires_at or newer.valid_from)
+    if older.valid_from > timezone.now() and at <= older.valid_from:  # it has yet to begin, and now never will
         return lambda why: states.change(request.principal, [older], Status.SUPPRESSED, why)
     return lambda why: states.end(request.principal, older, why, at=at, successor=newer)
 

@@ -430,11 +430,19 @@ def test_a_longer_copy_does_not_bring_back_an_erased_episode(acme):
     assert len(texts(acme)) == 1
 
 
-def test_a_person_is_erased_where_a_memory_of_the_same_message_says_he(acme):
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_a_person_is_erased_where_a_memory_of_the_same_message_says_he(acme, monkeypatch, is_interrupted):
     retain(acme, f"{CANARY} is my neighbour.", episode="other")
     retain(acme, f"Did {CANARY} call?\n\nI work as a welder.\n\nHe was diagnosed with leukemia in March.")
     assert tables_with("leukemia") != [] and len(texts(acme)) > 1
-    erase(acme, names=[CANARY])
+    with monkeypatch.context() as dying:
+        if is_interrupted:
+            dying.setattr(running, "wipe_memories", None)
+        ok(acme.admin.post("/erasures", {"names": [CANARY], "reason": "asked"}))
+        drain()
+    assert tables_with("Did ") == []
+    Job.objects.update(run_at=F("created_at"))
+    drain()
 
     assert tables_with("leukemia") == []
 
@@ -454,4 +462,13 @@ def test_a_hold_keeps_the_queries_and_notes_that_it_shares_with_an_erased_memory
 
     assert all(tables_with(text) for text in ("rows together", "A shared comment", "A shared reason"))
     assert tables_with("rows alone") == tables_with("at dawn") == []
-    assert Erasure.objects.get().counts["shared_with_a_hold"] == 3
+    assert Erasure.objects.get().counts["shared_with_a_hold"] == 1
+
+
+def test_erasing_a_person_spares_an_incidents_reason_that_a_held_scope_shares(acme):
+    acme.agent.write("Bo rows", "user:bo", source="web")
+    ok(acme.reviewer.post("/incidents", {"match": {"source": "web"}, "reason": f"Planted by {CANARY}"}))
+    ok(acme.admin.post("/holds", {"scope": "user:bo", "reason": "Litigation"}))
+    erase(acme, names=[CANARY])
+
+    assert tables_with(CANARY) == ["Incident"]

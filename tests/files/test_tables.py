@@ -151,3 +151,7 @@ def test_a_merged_cell_counts_for_each_of_its_rows():
         ("Sings", 0.5),
         ("Swims", None),
     ]
+
+
+def test_a_total_is_known_beside_a_filled_cell():
+    assert [row.problem for row in rows("weight,text\n1,Rows\n1,Total\n")] == ["", "This is a row of totals."]

@@ -4,10 +4,11 @@ from itertools import permutations
 import pytest
 from django.utils import timezone
 
+from governance.lifecycle.worker import drain
 from governance.models import ReviewCase
 from tests.cast import ok
 from tests.field.helpers import stating
-from tests.review.queues import case_of
+from tests.review.queues import case_of, decide
 
 
 def uses(cast, tool, month, **fields):
@@ -19,6 +20,10 @@ def uses(cast, tool, month, **fields):
 def answer(cast, month=None):
     as_of = {"as_of": f"2026-{month:02}-15T00:00:00Z"} if month else {}
     return [text.split()[-1] for text in cast.agent.recalled("Which package manager does the shop use?", **as_of)]
+
+
+def in_days(days):
+    return (timezone.now() + timedelta(days=days)).isoformat()
 
 
 @pytest.mark.parametrize("last", ["yarn", "npm"])
@@ -120,19 +125,18 @@ def test_a_period_that_was_over_before_a_fact_began_does_not_end_it(acme):
 
 
 def test_restating_the_present_does_not_call_off_a_planned_change(acme):
-    start = timezone.now() + timedelta(days=30)
     uses(acme, "npm", 2)
-    uses(acme, "pnpm", 4, valid_from=start.isoformat())
+    uses(acme, "pnpm", 4, valid_from=in_days(30))
     uses(acme, "npm", 6)
 
     assert answer(acme) == ["npm"]
-    (later,) = acme.agent.recalled("package manager", as_of=(start + timedelta(days=1)).isoformat())
+    (later,) = acme.agent.recalled("package manager", as_of=in_days(31))
     assert later.endswith("pnpm")
 
 
 def test_a_fact_that_a_repeat_adds_keeps_its_memory_from_ending(acme):
     first = uses(acme, "npm", 2)
-    uses(acme, "pnpm", 4, valid_from=(timezone.now() + timedelta(days=30)).isoformat())
+    uses(acme, "pnpm", 4, valid_from=in_days(30))
     acme.agent.write(first["text"], **stating("The shop", "registry", "npmjs", 2026))
 
     assert ok(acme.agent.get(f"/memories/{first['id']}"))["valid_to"] is None
@@ -169,5 +173,71 @@ def test_a_fact_gains_no_trust_from_the_memory_that_it_is_added_to(acme):
 def test_a_subject_is_one_however_its_accents_are_encoded(acme):
     first = acme.agent.write("Zoë lives in Oslo", **stating("Zo\u00eb", "lives_in", "Oslo", 2020))
     acme.agent.write("Zoë lives in Bergen", **stating("Zoe\u0308", "lives_in", "Bergen", 2022))
+
+    assert acme.agent.status_of(first) == "superseded"
+
+
+def test_a_change_of_the_present_ends_it_though_another_was_planned(acme):
+    uses(acme, "npm", 2)
+    uses(acme, "pnpm", 4, valid_from=in_days(30))
+    uses(acme, "yarn", 6)
+
+    assert (answer(acme, 5), answer(acme)) == (["npm"], ["yarn"])
+
+
+@pytest.mark.parametrize("months", [(3, 4), (4, 3)])
+def test_a_finished_period_comes_between_neither_the_present_nor_a_plan(acme, months):
+    uses(acme, "npm", 2, valid_from="2012-01-01T00:00:00Z")
+    uses(acme, "bower", months[0], valid_from="2013-01-01T00:00:00Z", valid_to="2015-01-01T00:00:00Z")
+    uses(acme, "pnpm", months[1], valid_from=in_days(30))
+    assert answer(acme) == ["npm"]
+    uses(acme, "npm", 6)
+
+    (later,) = acme.agent.recalled("package manager", as_of=in_days(31))
+    assert later.endswith("pnpm")
+
+
+def test_keeping_a_newer_fact_that_has_yet_to_begin_keeps_the_older_until_then(acme):
+    uses(acme, "npm", 2, source="user")
+    uses(acme, "pnpm", 4, valid_from=in_days(30))
+    ok(decide(acme.reviewer, case_of(acme, "conflict")["id"], "keep_newer"))
+
+    assert answer(acme) == ["npm"]
+    (later,) = acme.agent.recalled("package manager", as_of=in_days(31))
+    assert later.endswith("pnpm")
+
+
+def test_a_memory_ends_with_its_most_trusted_statement(acme):
+    first = uses(acme, "npm", 1)
+    for tool, month, source in [
+        ("npm", 2, "user"),
+        ("npm", 3, "assistant"),
+        ("pnpm", 4, "assistant"),
+        ("yarn", 6, "user"),
+    ]:
+        uses(acme, tool, month, source=source)
+
+    assert ok(acme.agent.get(f"/memories/{first['id']}"))["valid_to"] == "2026-06-01T00:00:00Z"
+
+
+def test_a_merge_keeps_the_fact_that_its_text_names(acme):
+    trusted = uses(acme, "npm", 2, source="user")
+    uses(acme, "pnpm", 4, source="web")
+    ok(decide(acme.reviewer, case_of(acme, "conflict")["id"], "merge", text=f"{trusted['text']} for now"))
+
+    (hit,) = acme.agent.recall("package manager")["items"]
+    assert [fact["object"] for fact in hit["facts"]] == ["npm"]
+
+
+@pytest.mark.parametrize("change", ["move", "rescan"])
+def test_a_fact_about_a_redacted_subject_stays_on_its_timeline(acme, change):
+    scope = "team:web" if change == "move" else "user:ana"
+    first = acme.agent.write("The account is on Falcon7", scope, **stating("ana@example.com", "plan", "Falcon7", 2020))
+    if change == "move":
+        first = ok(acme.reviewer.post(f"/memories/{first['id']}/move", {"scope": "user:ana", "reason": "Hers"}))
+    else:
+        ok(acme.admin.request("PATCH", "/policy", {"rules": {"patterns": {"codename": r"Falcon\d"}}}))
+        drain()
+    acme.agent.write("The account is on Pro", **stating("ana@example.com", "plan", "Pro", 2022))
 
     assert acme.agent.status_of(first) == "superseded"

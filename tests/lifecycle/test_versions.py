@@ -87,3 +87,12 @@ def test_each_spelling_that_went_into_a_merge_repeats_it(acme, status):
         act(acme, result, "suppress", kind="other")
 
     assert {(each["id"], each["status"]) for each in map(acme.agent.write, spellings)} == {(result["id"], status)}
+
+
+def test_an_edit_that_replaces_nothing_leaves_its_memory_to_be_repeated(acme):
+    tea = acme.agent.write("Ana drinks tea")
+    act(acme, acme.agent.write("Ana drinks coffee"), "suppress", kind="other")
+    items = [{"text": "Ana drinks coffee", "replaces": tea["id"]}, {"text": tea["text"]}]
+    ok(acme.agent.post("/memories/batch", {"items": [item | {"scope": "user:ana"} for item in items]}))
+
+    assert in_use(acme) == [tea["text"]]

@@ -43,7 +43,7 @@ _COUNTED = {
     "notes": "Reasons and other notes",
     "fixtures": "Fixtures",
     KEPT: "Kept under a legal hold",
-    SHARED: "Queries and notes kept for a hold on another scope",
+    SHARED: "Memories with a query or note that a hold keeps",
 }
 
 
