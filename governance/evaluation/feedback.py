@@ -1,5 +1,6 @@
 """What agents say of the memories that they were shown, and what follows from it."""
 
+from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID
 
@@ -11,7 +12,7 @@ from governance.access import gate
 from governance.access.principals import Can, Principal, system
 from governance.access.redacting import redact_actor
 from governance.audit.record import record
-from governance.errors import NotFound
+from governance.errors import Conflict, NotFound
 from governance.evolution.promotion import promote
 from governance.inputs import Actor, Input
 from governance.lifecycle import states
@@ -55,7 +56,16 @@ def give_feedback(principal: Principal, given: FeedbackInput) -> Feedback:
     record(principal, "feedback.given", memory.id, reason=given.outcome, recall=recall.id)
     if is_news and memory.status == Status.ACTIVE:
         _follow_up(system(principal.tenant), memory, feedback)
+        if given.outcome == Outcome.HELPFUL and _may_promote(principal, memory):
+            with suppress(Conflict):  # the scope has that text as a lasting memory, and the vote still counts
+                promote(system(principal.tenant), memory, states.Why("found_helpful", cause=feedback.id))
     return feedback
+
+
+def _may_promote(principal: Principal, memory: Memory) -> bool:
+    """Only where the reporter could have written the lasting memory with no approval."""
+    needs_approval = principal.policy.hold_all_writes or MemoryType.SEMANTIC in principal.policy.approval_types
+    return memory.type == MemoryType.WORKING and principal.write.cover(memory.scope.name) and not needs_approval
 
 
 def _was_reviewed_lately(memory: Memory) -> bool:
@@ -76,9 +86,7 @@ def _rescore(memory: Memory) -> None:
 
 def _follow_up(principal: Principal, memory: Memory, feedback: Feedback) -> None:
     findings = [{"rule": f"reported_{feedback.outcome}"}]
-    if feedback.outcome == Outcome.HELPFUL and memory.type == MemoryType.WORKING:
-        promote(principal, memory, states.Why("found_helpful", cause=feedback.id))
-    elif feedback.outcome == Outcome.HARMFUL and _unanswered_harmful_reporters(memory) >= REPORTERS_TO_QUARANTINE:
+    if feedback.outcome == Outcome.HARMFUL and _unanswered_harmful_reporters(memory) >= REPORTERS_TO_QUARANTINE:
         (memory,) = states.change(principal, [memory], Status.QUARANTINED, states.Why("reported_harmful"))
         if not memory.cases.filter(queue=Queue.POISON, status=CaseStatus.OPEN).exists():
             open_case(principal, Queue.POISON, [memory], findings, about=feedback.id)

@@ -1,3 +1,4 @@
+import pytest
 from django.utils import timezone
 
 from governance.evaluation.feedback import QUIET_AFTER_REVIEW
@@ -85,3 +86,17 @@ def test_a_key_is_heard_again_a_month_after_a_reviewer_kept_the_memory(acme):
     assert cases_after_a_report() == []
     ReviewCase.objects.update(settled_at=timezone.now() - QUIET_AFTER_REVIEW)
     assert len(cases_after_a_report()) == 1
+
+
+@pytest.mark.parametrize("obstacle", ["approval", "no write grant", "lasting twin"])
+def test_a_helpful_vote_counts_where_it_cannot_promote(acme, obstacle):
+    working = acme.agent.write("The depot opens at six", type="working")
+    caller = acme.key(read=["*"]) if obstacle == "no write grant" else acme.agent
+    if obstacle == "approval":
+        acme.set_policy(approval_types=["semantic"])
+    if obstacle == "lasting twin":
+        acme.agent.write(working["text"])
+    vote = {"recall_id": caller.recall(QUERY)["recall_id"], "memory_id": working["id"], "outcome": "helpful"}
+
+    assert caller.post("/feedback", vote).status_code == 201
+    assert Memory.objects.values_list("type", "feedback_score").get(id=working["id"]) == ("working", 0.5)
