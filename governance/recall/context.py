@@ -6,13 +6,13 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from governance.access.principals import Principal
 from governance.access.redacting import redact_actor
 from governance.formation.drafts import episode_reference
-from governance.models import LASTING, Episode, Memory, MemoryType, Recall, Scope, Status
+from governance.models import LASTING, Episode, Evidence, Memory, MemoryType, Recall, Scope, Status
 from governance.recall.answers import confirmed, readable_scopes, record_answer
 from governance.recall.card import card
 from governance.recall.inputs import ContextRequest
@@ -46,7 +46,8 @@ def _candidates(principal: Principal, scopes: Sequence[Scope], episode: str | No
     if episode:
         key, _ = episode_reference(principal.tenant, episode)
         episodes = list(Episode.objects.filter(tenant=principal.tenant, key=key, scope__in=scopes))
-        working = working.filter(Q(episode__in=episodes) | Q(episode=None))
+        repeated_there = Exists(Evidence.objects.filter(memory=OuterRef("id"), episode__in=episodes))
+        working = working.filter(Q(episode__in=episodes) | Q(episode=None) | Q(repeated_there))
         latest = current.filter(episode__in=episodes)
     weight = F("importance") + F("feedback_score") / 4
     lasting = in_scopes.filter(type__in=LASTING)

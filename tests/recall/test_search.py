@@ -151,3 +151,11 @@ def test_the_reranker_reorders_but_adds_nothing(acme):
 
     assert {hit["id"] for hit in second_look} == {hit["id"] for hit in plain}
     assert [hit["score"] for hit in second_look] != [hit["score"] for hit in plain]
+
+
+def test_working_state_that_two_runs_wrote_is_in_the_context_of_both(acme):
+    for episode in ("first", "second"):
+        acme.agent.write("Waiting for approval", type="working", episode=episode)
+
+    answers = [ok(acme.agent.post("/context", {"scopes": ["user:ana"], "episode": run})) for run in ("second", "third")]
+    assert [len(answer["items"]) for answer in answers] == [1, 0]
