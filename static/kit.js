@@ -38,6 +38,9 @@ on("submit", "form", (form, event) => {
   else if ("once" in form.dataset && !event.defaultPrevented) form.ariaBusy = "true";
 });
 
+// Or a reload would send the form again, and make a second secret.
+if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
+
 addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
 on("keydown", "dialog form, form[data-ctrl-enter]", (form, event) => {

@@ -56,6 +56,8 @@ def test_from_an_empty_installation_to_a_key_a_verified_export_and_a_colleague(p
     page.get_by_label("May write").fill("user:*")
     press(page, "Make the key")
     headers = {"Authorization": f"Bearer {page.locator('#secret').inner_text()}"}
+    page.reload()
+    assert page.locator("#secret").count() == 0  # it has not made a second key
     with httpx.Client(base_url=f"{empty.url}/api/v1", headers=headers, timeout=60) as agent:
         memory = agent.post("/memories", json={"text": "Ana likes green tea", "scope": "user:ana"}).json()
         hits = agent.post("/recall", json={"query": "tea", "scopes": ["user:ana"]}).json()["items"]

@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from governance.models import ApiKey
 from tests.administration.helpers import events
@@ -68,3 +69,14 @@ def test_a_limited_admin_cannot_widen_anyone_or_touch_what_is_wider(acme):
         limited.request("PATCH", "/tenant", {"requires_totp": False}),
     ]
     assert [answer.status_code for answer in refused] == [403] * len(refused)
+
+
+def test_a_stale_page_does_not_give_back_access_that_was_taken_since(acme):
+    member, console = acme.member("admin", "bo"), acme.console("admin")
+    url = reverse("member-detail", args=[member.id])
+    opened = console.get(url).context["form"].initial | {"scopes": "*"}
+    assert console.post(url, opened | {"role": "reviewer", "scopes": "user:ana"}).status_code == 302
+
+    assert "since you opened the page" in console.post(url, opened).text
+    member.refresh_from_db()
+    assert (member.role, member.read) == ("reviewer", ["user:ana"])

@@ -25,6 +25,7 @@ from governance.console.kit.lists import Shown, Table, choice_filter, link, list
 from governance.console.kit.marks import badge, when
 from governance.console.kit.text import name
 from governance.console.routing import FORM, POST, page
+from governance.errors import Conflict
 from governance.inputs import parse
 from governance.models import Membership, Role
 
@@ -50,6 +51,10 @@ class MemberFilters(django_filters.FilterSet):
 class InvitationForm(AccessForm):
     email = forms.EmailField()
     field_order = ["email"]
+
+
+class MemberForm(AccessForm):
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)  # their access when the page was opened
 
 
 class GroupForm(AccessForm):
@@ -111,11 +116,14 @@ def withdraw(request: HttpRequest, principal: Principal, invitation_id: UUID) ->
 @page("members/<uuid:member_id>/", "member-detail", Can.ADMINISTER, methods=FORM)
 def member_detail(request: HttpRequest, principal: Principal, member_id: UUID) -> HttpResponse:
     def save(given: dict[str, Any]) -> HttpResponse:
+        if given.pop("seen") not in ("", access):
+            raise Conflict("Someone has changed this member's access since you opened the page. Open it again.")
         change_member(principal, member_id, parse(Access, given))
         return _done(request, f"The access of {member.user.email} has changed.", member)
 
     member = gate.one(members(principal), member_id)
-    form = bound(request, AccessForm, initial={"role": member.role, "scopes": member.read})
+    access = " ".join([member.role, *member.read])
+    form = bound(request, MemberForm, initial={"role": member.role, "scopes": member.read, "seen": access})
     context = {"member": member, "keys": owned_keys(member).order_by("name"), "cancel": reverse("member-list")}
     return form_page(request, member.user.email, form, save, template="members/detail.html", **context)
 
