@@ -194,10 +194,13 @@ def _tag(namespace: Namespace, key: str | None = None) -> str:
     return f"lg-{_digest(namespace, key)}"
 
 
+def _label(field_name: str) -> str:
+    return "" if field_name in UNINFORMATIVE_FIELDS else f"{field_name}: "
+
+
 def _spell_out(value: Any) -> str:
     if isinstance(value, Mapping):
-        labels = ("" if name in UNINFORMATIVE_FIELDS else f"{name}: " for name in value)
-        return "; ".join(label + _spell_out(field) for label, field in zip(labels, value.values(), strict=True))
+        return "; ".join(_label(name) + _spell_out(field) for name, field in value.items())
     if isinstance(value, list | tuple):
         return ", ".join(map(_spell_out, value))
     return str(value)

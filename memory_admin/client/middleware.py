@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, cast, get_args
 
 from memory_admin.client.asynchronous import awaitable
 from memory_admin.client.driver import Driver
-from memory_admin.client.turns import ChatMessage, as_mapping, exchange, latest_prompt, text_of
+from memory_admin.client.turns import ChatMessage, as_mapping, exchange, latest_prompt, latest_said, text_of
 
 Role = Literal["recall+retain", "retain-only"]
 Turn = TypeVar("Turn", bound=Callable[..., Any])
@@ -53,4 +53,4 @@ class Middleware:
     def after(self, messages: Sequence[ChatMessage], reply: Any) -> None:
         """Retain this turn alone: earlier ones were retained when they happened."""
         content = reply if isinstance(reply, str) else as_mapping(reply).get("content")
-        self.driver.retain(exchange(latest_prompt(messages), text_of(content)))
+        self.driver.retain(exchange(latest_said(messages), text_of(content)))

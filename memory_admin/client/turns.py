@@ -11,6 +11,7 @@ ChatMessage = Any
 """A dictionary with `role` and `content`, or an SDK's object with those attributes."""
 
 TEXT_PARTS = ("text", "input_text", "output_text")
+LANGCHAIN_ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool"}
 MAX_QUERY_LENGTH = 32_000
 MAX_MESSAGE_LENGTH = 320_000
 # Pasted output may hold a NUL, and a text that was cut short may end in half an emoji. The server refuses both.
@@ -20,7 +21,8 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 def as_mapping(message: ChatMessage) -> Mapping[str, Any]:
     if isinstance(message, Mapping):
         return message
-    return {name: getattr(message, name, None) for name in ("role", "content", "name", "type", "text")}
+    fields = {name: getattr(message, name, None) for name in ("role", "content", "name", "type", "text")}
+    return fields | {"role": fields["role"] or LANGCHAIN_ROLES.get(str(fields["type"]))}
 
 
 def text_of(content: Any) -> str:
@@ -44,24 +46,27 @@ def as_message(message: ChatMessage) -> Message:
     return plain
 
 
-def latest_prompt(messages: Iterable[ChatMessage]) -> str:
-    """What the user said last: the final run of user messages that have words in them."""
-    prompt: list[str] = []
+def latest_said(messages: Iterable[ChatMessage]) -> list[Message]:
+    """What users said last: the final run of their messages that have words in them."""
+    said: list[Message] = []
     answered = False
     for message in map(as_mapping, messages):
-        text = text_of(message.get("content"))
         if message.get("role") == "assistant":
             answered = True
-        elif message.get("role") == "user" and text:
-            prompt = [text] if answered else [*prompt, text]
+        elif message.get("role") == "user" and text_of(message.get("content")):
+            said = [as_message(message)] if answered else [*said, as_message(message)]
             answered = False
-    return "\n".join(prompt)
+    return said
 
 
-def exchange(prompt: str, reply: str) -> list[Message]:
+def latest_prompt(messages: Iterable[ChatMessage]) -> str:
+    return "\n".join(message["content"] for message in latest_said(messages))
+
+
+def exchange(said: Iterable[Message], reply: str) -> list[Message]:
     """One turn as messages to retain. A text over the server's limit is sent in pieces."""
     return [
-        Message(role=role, content=text[start : start + MAX_MESSAGE_LENGTH])
-        for role, text in (("user", prompt), ("assistant", reply))
-        for start in range(0, len(text), MAX_MESSAGE_LENGTH)
+        message | {"content": message["content"][start : start + MAX_MESSAGE_LENGTH]}
+        for message in (*said, Message(role="assistant", content=reply))
+        for start in range(0, len(message["content"]), MAX_MESSAGE_LENGTH)
     ]

@@ -2,6 +2,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
+from langchain_core.messages import AIMessage, HumanMessage
 
 from memory_admin.client import Client, Driver, Middleware, Unavailable
 from tests.cast import POISON
@@ -52,6 +53,17 @@ def test_only_the_new_turn_is_retained(stand_in):
     with stand_in(lambda _, body: sent.append(json.loads(body)) or (202, b'{"job_id": "1", "state": "queued"}')) as url:
         Middleware(Driver(Client(url, "key"), "org")).after(history, SimpleNamespace(content="A new answer"))
     assert [message["content"] for message in sent[0]["messages"]] == ["A new question", "A new answer"]
+
+
+def test_langchains_messages_are_retained_with_their_speakers(stand_in):
+    sent, said = [], [HumanMessage("I row", name="Ana"), HumanMessage("I swim", name="Bo")]
+    with stand_in(lambda _, body: sent.append(json.loads(body)) or (202, b'{"job_id": "1", "state": "queued"}')) as url:
+        Middleware(Driver(Client(url, "key"), "org")).after([HumanMessage("Hi"), AIMessage("Hello"), *said], "Noted")
+    assert [(each.get("name"), each["content"]) for each in sent[0]["messages"]] == [
+        ("Ana", "I row"),
+        ("Bo", "I swim"),
+        (None, "Noted"),
+    ]
 
 
 def test_an_outage_is_reported_and_the_turn_goes_on(dead_url):

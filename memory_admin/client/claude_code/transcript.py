@@ -68,7 +68,8 @@ def read_turns(transcript: Path, offset: int, last_reply: str | None) -> tuple[l
     turns = list(zip(prompts, replies, strict=True))[-MAX_TURNS:]
     if last_reply:  # The transcript can lag behind the event.
         turns[-1:] = [(prompts[-1] if prompts else "", last_reply)]
-    return [message for turn in turns for message in exchange(*turn)], offset
+    exchanges = (exchange([Message(role="user", content=prompt)], reply) for prompt, reply in turns)
+    return [message for messages in exchanges for message in messages], offset
 
 
 def _speech(line: bytes) -> tuple[str, str]:
