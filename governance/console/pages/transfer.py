@@ -148,4 +148,5 @@ def export(request: HttpRequest, principal: Principal) -> HttpResponseBase:
     if request.GET.get("episode_id"):
         subtitle = f"Only the episode that you came from. {subtitle}"
     form = bound(request, ExportForm, initial=request.GET.dict())
-    return form_page(request, "Export", form, send, subtitle=subtitle, submit="Download", cancel="../")
+    # A download leaves the page where it is.
+    return form_page(request, "Export", form, send, subtitle=subtitle, submit="Download", cancel="../", repeatable=True)
