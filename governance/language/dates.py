@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
@@ -46,6 +47,27 @@ _DIRECTION = rf"(?P<direction>{'|'.join(_DIRECTIONS)})"
 _COUNT = rf"(?:a )?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)? (?P<unit>day|weekend|week|month|year)s?"
 _SEASON = rf"(?P<season>{'|'.join(_SEASON_STARTS)})"
 
+# What shows that a relative phrase does not count from today: the text before it, the phrase, and the text after it.
+_UNIT = r"(?:day|night|week|weekend|fortnight|month|year)s?"
+_NUMBER = rf"(?:\d|\b(?:{'|'.join(_NUMBERS)}|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand))"
+_OWNER = r"(?:\b(?:the|a|my|our|your|his|her|its|their|every|each|very|i|we)|(?<!\bit)['’]s)"
+_DOUBTS = [
+    (re.compile(rf"(?:{before})\Z", re.IGNORECASE), re.compile(rest, re.IGNORECASE))
+    for before, rest in [
+        (rf"{_OWNER} ", r"(?:last|next|past)\b"),  # "the next year", "our last night"
+        ("", r"(?:last|next) \w+ of\b"),  # "last Friday of the month"
+        (rf"\b{_UNIT} (?:from|after|before) |\b(?:a|{_NUMBER}) weeks? ", ""),  # "a week from tomorrow"
+        (rf"{_NUMBER}(?:[-–.,/ ]| (?:and|or|to|point) )|\b(?:half|quarters?) (?:of )?|\b{_UNIT},? (?:and )?", _COUNT),
+        (r"\b(?:over|under|than|least) ", _COUNT),
+        ("", r"(?:in )?(?:a )?(?:few|several)\b"),
+        ("", rf"{_COUNT} back (?:to|in)\b"),
+    ]
+]
+_IN_A_WHILE = re.compile(rf"in {_COUNT}", re.IGNORECASE)
+_LOOKING_AHEAD = re.compile(r"(?:\b(?:will|am|is|are)|['’](?:ll|m|re))\b[^.!?;]*\Z", re.IGNORECASE)
+_MID_SENTENCE = re.compile(r"\w [\"“'‘*_]?\Z")
+_CONTEXT = 60  # characters on each side
+
 
 def periods(text: str, anchor: datetime) -> list[Period]:
     """In order of mention. Days begin at midnight in the anchor's zone, weeks on Monday; seasons are northern."""
@@ -65,6 +87,29 @@ def periods(text: str, anchor: datetime) -> list[Period]:
                 guessed = "month" in parts and not parts.keys() & {"year", "direction"}
                 found.append(Period(match.span(), *resolve(parts, today), guessed))
     return sorted(found)
+
+
+def certain_periods(text: str, anchor: datetime) -> list[Period]:
+    """Those that are fit to be stated. A search can afford a wrong guess, but a memory cannot."""
+    found = periods(text, anchor)
+    # In "5 June next year" and "a year ago today", each half changes what the other means.
+    pairs = [pair for pair in pairwise(found) if text[pair[0].span[1] : pair[1].span[0]] in (" ", " of ")]
+    halves = {period for pair in pairs for period in pair}
+    return [each for each in found if names_its_year(text, each) or not (each in halves or _is_in_doubt(text, each))]
+
+
+def names_its_year(text: str, period: Period) -> bool:
+    return str(period.start.year) in text[slice(*period.span)]
+
+
+def _is_in_doubt(text: str, period: Period) -> bool:
+    start, end = period.span
+    before, phrase = text[max(0, start - _CONTEXT) : start], text[start:end]
+    if _IN_A_WHILE.fullmatch(phrase) and not _LOOKING_AHEAD.search(before):
+        return True  # "I wrote it in three months"
+    if phrase.istitle() and not period.year_is_guessed and _MID_SENTENCE.search(before):
+        return True  # part of a name, such as "USA Today"
+    return any(lead.search(before) and rest.match(text, start, end + _CONTEXT) for lead, rest in _DOUBTS)
 
 
 def _lasting(start: datetime, unit: str) -> Bounds:

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from governance.formation.extract.records import Excerpt, Extracted, Fact, least_trusted
-from governance.language.dates import Period, periods
+from governance.language.dates import Period, certain_periods, names_its_year
 
 
 def compose(
     text: str, evidence: Sequence[Excerpt], memory_type: str, importance: float, facts: list[Fact]
 ) -> Extracted:
     latest = evidence[-1]
-    named = periods(text, latest.message.at)
+    # Pasted text was written on some other day than the message that holds it.
+    is_dated = latest.message.is_dated and (latest.is_trusted or latest.source == "tool")
+    named = [each for each in certain_periods(text, latest.message.at) if is_dated or names_its_year(text, each)]
     return Extracted(
         text=_with_dates(text, named),
         type=memory_type,
@@ -30,7 +32,7 @@ def _with_dates(text: str, named: list[Period]) -> str:
     for period in reversed(named):
         start, end = period.span
         phrase = text[start:end].lower()
-        is_relative = not period.year_is_guessed and str(period.start.year) not in phrase
+        is_relative = not period.year_is_guessed and not names_its_year(text, period)
         if is_relative and not phrase.startswith(("on ", "in ")) and text[end : end + 1] not in ("'", "’"):
             text = f"{text[:end]} ({_label(period)}){text[end:]}"
     return text

@@ -8,7 +8,9 @@ from governance.language.dates import MONTHS, WEEKDAYS
 _TIMES = "|".join([*MONTHS, *WEEKDAYS])
 _NAME = rf"(?-i:\p{{Lu}})[\p{{L}}\p{{M}}'’-]{{1,30}}(?<!\b(?:{_TIMES}))"
 _PROPER = rf"(?P<object>{_NAME}(?: {_NAME}){{0,2}})"
-_THING = r"(?P<object>(?!(?:it|that|this|them|you|your|how|what|when|to)\b)[\w+#./-]{1,30}(?: [\w+#./-]{1,30}){0,2}?)"
+_NO_THING = r"(?:it|that|this|them|you|your|how|what|when|to|no|not|none|nothing|neither)\b"
+# It stops at a full stop, since a retraction may follow.
+_THING = rf"(?P<object>(?!{_NO_THING})[\w+#./-]{{1,30}}(?:(?<!\.) [\w+#./-]{{1,30}}){{0,2}}?)"
 _I_AM = r"I(?: am|['’]m)"
 
 # A single-valued fact retires older memories, so its form must be the whole sentence, in the present tense.

@@ -51,7 +51,8 @@ class Proposals(BaseModel):
 
 
 def extract_with(chat: ChatModel, sentences: Iterable[Sentence], start: int, owner: str, report: Extraction) -> None:
-    excerpts = [sentence.excerpt for sentence in sentences]
+    lead_ins = {sentence.excerpt: sentence.lead_ins for sentence in sentences}
+    excerpts = list(lead_ins)
     cited: set[Span] = set()
     # Outside text is read in calls of its own, so that it cannot dictate a memory that carries the user's trust.
     for is_trusted in (True, False):
@@ -62,7 +63,8 @@ def extract_with(chat: ChatModel, sentences: Iterable[Sentence], start: int, own
                 if not evidence or not _is_supported(proposal.text, evidence, batch):
                     report.dropped.append(Dropped(evidence[0].span if evidence else None, Reason.UNSUPPORTED))
                 elif numbers[-1] > first_new:
-                    report.memories.append(_memory(proposal, evidence, owner))
+                    is_listed = any(lead_ins[each] for each in evidence)
+                    report.memories.append(_memory(proposal, evidence, owner, is_listed))
                     cited.update(each.span for each in evidence)
     for excerpt in excerpts:
         if excerpt.span.position >= start and excerpt.span not in cited:
@@ -105,7 +107,7 @@ def _is_supported(text: str, evidence: list[Excerpt], batch: list[Excerpt]) -> b
     return missing.intersection(words(" ".join(entities(text)))) <= _terms(batch)
 
 
-def _memory(proposal: Proposal, evidence: list[Excerpt], owner: str) -> Extracted:
+def _memory(proposal: Proposal, evidence: list[Excerpt], owner: str, is_listed: bool) -> Extracted:
     known = _terms(evidence) | _REPORTING
     facts = [
         Fact(fact.subject, fact.predicate, fact.object)
@@ -113,6 +115,6 @@ def _memory(proposal: Proposal, evidence: list[Excerpt], owner: str) -> Extracte
         if known.issuperset(words(f"{fact.subject} {fact.object}"))
     ]
     # Only a plain statement may retire an older memory, never the model's reading of one.
-    if len(evidence) == 1 and (stated := stated_fact(evidence[0], owner)):
+    if len(evidence) == 1 and not is_listed and (stated := stated_fact(evidence[0], owner)):
         facts = [stated]
     return compose(proposal.text.replace("\0", ""), evidence, proposal.type, (proposal.importance - 0.5) / 5, facts)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import compress, groupby
 
 from governance.formation.extract.compose import compose
 from governance.formation.extract.facts import stated_fact
@@ -16,6 +16,7 @@ from governance.language.words import words
 LONGEST_MEMORY = 500
 MOST_FROM_USER = 200  # memories from one message
 MOST_FROM_OTHERS = 5
+LEAD_IN_JUDGED = 200  # characters
 LONGEST_BARE_ANSWER = 6  # words
 LONGEST_SEPARATE = 8  # words; short statements in a row are separate facts, where longer ones tell one story
 IMPORTANCE = {"procedural": 0.7, "semantic": 0.6, "episodic": 0.5}
@@ -39,6 +40,7 @@ class Group:
     worth: Worth
     fact: Fact | None = None
     question: Excerpt | None = None
+    lead_ins: tuple[Excerpt, ...] = ()
 
 
 def extract_locally(sentences: Iterable[Sentence], start: int, owner: str, report: Extraction) -> None:
@@ -55,13 +57,19 @@ def extract_locally(sentences: Iterable[Sentence], start: int, owner: str, repor
 def _groups(message: list[Sentence], asked: Excerpt | None, owner: str, report: Extraction) -> list[Group]:
     if asked and _is_bare_answer(message, asked):
         return [Group([message[0].excerpt], Worth(1.0, "semantic", Reason.CHATTER), question=asked)]
-    statements = list(_statements(message, asked, report))
-    best = max((judged.score for _, judged in statements), default=0)
+    statements = list(_statements(message, asked, owner, report))
+    best = max((each.worth.score for each in statements), default=0)
+    are_kept = [each.worth.is_kept(is_best=each.worth.score == best) for each in statements]
+    lists = {each.lead_ins for each in compress(statements, are_kept) if each.lead_ins}
+    lead_ins = {lead_in for of_list in lists for lead_in in of_list}
     groups: list[Group] = []
-    for sentence, judged in statements:
-        group = Group([sentence], judged, stated_fact(sentence, owner))
-        if not judged.is_kept(is_best=judged.score == best):
-            report.drop(sentence, judged.reason)
+    for group, is_kept in zip(statements, are_kept, strict=True):
+        [sentence] = group.sentences
+        if sentence in lead_ins:
+            continue  # it is kept with its items
+        # A user's list is kept whole: "Eggs" says little, but matters as much as the items around it.
+        if not is_kept and not (sentence.source == "user" and group.lead_ins in lists):
+            report.drop(sentence, group.worth.reason)
         elif groups and _continues(groups[-1], group):
             groups[-1].sentences.append(sentence)
             groups[-1].fact = None  # or the end of the fact would retire the rest of the text with it
@@ -72,18 +80,30 @@ def _groups(message: list[Sentence], asked: Excerpt | None, owner: str, report: 
     return groups
 
 
-def _statements(message: list[Sentence], asked: Excerpt | None, report: Extraction) -> Iterator[tuple[Excerpt, Worth]]:
-    for sentence, is_question in message:
-        if is_question:
+def _statements(message: list[Sentence], asked: Excerpt | None, owner: str, report: Extraction) -> Iterator[Group]:
+    """Each as a group of one."""
+    introducing = {lead_in for each in message for lead_in in each.lead_ins}
+    for sentence, is_question, lead_ins in message:
+        if is_question and sentence in introducing:
+            yield Group([sentence], Worth(0.0, "semantic", Reason.QUESTION))  # it stands or falls with its items
+        elif is_question:
             statement = statement_in(sentence, worth(sentence).is_english) if sentence.is_trusted else None
             if statement and (judged := worth(statement)).is_kept():
-                yield statement, judged
+                yield _single(statement, judged, lead_ins, owner)
             else:
                 report.drop(sentence, Reason.QUESTION)
         elif asked and _is_looked_up(sentence, asked):
             report.drop(sentence, Reason.GENERAL_KNOWLEDGE)
         else:
-            yield sentence, worth(sentence)
+            yield _single(sentence, worth(sentence), lead_ins, owner)
+
+
+def _single(sentence: Excerpt, alone: Worth, lead_ins: tuple[Excerpt, ...], owner: str) -> Group:
+    if not lead_ins:
+        return Group([sentence], alone, stated_fact(sentence, owner))
+    # An item gives no fact, since its lead-in may deny it.
+    in_list = worth(sentence, " ".join(each.text for each in lead_ins)[:LEAD_IN_JUDGED])
+    return Group([sentence], in_list if in_list.is_kept(is_best=False) else alone, lead_ins=lead_ins)
 
 
 def _leans_on(group: Group, asked: Excerpt) -> bool:
@@ -107,7 +127,7 @@ def _is_looked_up(sentence: Excerpt, asked: Excerpt) -> bool:
 
 def _is_bare_answer(message: list[Sentence], asked: Excerpt) -> bool:
     """Such as "Lisbon." after "Where do you live?"."""
-    answer, is_question = message[0]
+    answer, is_question, _ = message[0]
     if len(message) > 1 or is_question or answer.source != "user" or not _ASKS_ABOUT_LISTENER.search(asked.text):
         return False
     if len(answer.text.split()) > LONGEST_BARE_ANSWER or _OWN_SUBJECT.search(answer.text):
@@ -119,6 +139,9 @@ def _continues(group: Group, following: Group) -> bool:
     first, sentence = group.sentences[0], following.sentences[0]
     if first.source != sentence.source or sentence.span.end - first.span.start > LONGEST_MEMORY:
         return False
+    if group.lead_ins or following.lead_ins:  # one item, one memory
+        between = first.message.content[group.sentences[-1].span.end : sentence.span.start]
+        return group.lead_ins == following.lead_ins and not between.strip() and not between.endswith("\n")
     if _REFERS_BACK.search(sentence.text):
         return True
     if group.fact or following.fact or "procedural" in (group.worth.type, following.worth.type):
@@ -138,9 +161,9 @@ def _without_minor(groups: list[Group], report: Extraction) -> list[Group]:
 
 
 def _memory(group: Group) -> Extracted:
-    first = group.sentences[0]
-    text = " ".join(sentence.text for sentence in group.sentences)
-    evidence = group.sentences
+    evidence = [*group.lead_ins, *group.sentences]
+    first = min(evidence, key=lambda each: each.is_trusted)  # if any of it is quoted, none is put in the sender's name
+    text = " ".join(sentence.text for sentence in evidence)
     if group.question:
         text, evidence = f"{text} (asked: {group.question.text})", [group.question, *evidence]
     if first.speaker:

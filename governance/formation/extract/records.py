@@ -13,8 +13,9 @@ TRUSTED_SOURCES = ("user", "assistant")
 class Message:
     role: str
     content: str  # already redacted
-    at: datetime
+    at: datetime  # in the sender's zone
     name: str = ""
+    is_dated: bool = True  # false if `at` is only when it was imported
 
 
 class Span(NamedTuple):
@@ -79,6 +80,7 @@ class Reason(StrEnum):
     CODE_OR_DATA = "code_or_data"
     QUESTION = "question"
     REQUEST = "request"
+    FRAMED = "framed"
     CHATTER = "chatter"
     GENERAL_KNOWLEDGE = "general_knowledge"
     MINOR = "minor"

@@ -18,9 +18,10 @@ _END = regex.compile(
 # A short block of code, steps or bare items says nothing without the line that introduces it.
 _BLOCK = regex.compile(
     r"(?P<code>```.*?(?:```|\Z))|(?<=:[ \t]{0,4}\n{1,2})"
-    r"(?:(?:\d{1,2}[.)] [^\n]++\n?)++|(?:[-*•] (?:[^\s]++ ?){1,4}+(?:\n|\Z))++(?![-*•]))",
+    r"(?:(?:\d{1,2}[.)] [^\n]++\n?)++|(?:[-*•] (?:[^\s]++ ?){1,4}+(?:\n|\Z))++)",
     regex.DOTALL,
 )
+_MORE_OF_LIST = regex.compile(r"\s*+(?:[-*•]|\d{1,3}[.)])\s|\n*+[ \t]++\S")
 _MARKER = regex.compile(r"(?:(?:[-*•>]|#{1,6}|\d{1,2}[.)])\s+)*")
 _DATA = regex.compile(
     r"[{};=]\s*$|^(?:def|class|import|from|const|let|var|return|File|at) \S*[.(=\"]|^[$|]|\t.*\t|^\d+[→:|]"
@@ -44,7 +45,7 @@ _BEFORE_QUESTION = regex.compile(
     regex.IGNORECASE,
 )
 _WITHIN_QUESTION = regex.compile(
-    r"\b(?:(?:remember|note|keep in mind|know|mention|tell you) that|did I (?:mention|tell you)"
+    r"\b(?:(?:remember|note|keep in mind|know|mention|tell you) that|did I (?:mention|tell you)(?: that)?"
     r"|(?:given(?: that)?|since|because|considering|now that)(?= (?:I|we|my|our)\b))"
     r" (?!we (?:last|talked|spoke|caught up)\b)(?P<statement>[^?]+)",
     regex.IGNORECASE,
@@ -81,8 +82,8 @@ def sentence_bounds(text: str) -> Iterator[tuple[int, int]]:
     done = 0
     for block in _BLOCK.finditer(text):
         is_short = len(block[0]) <= LONGEST_BLOCK
-        if not is_short and not block["code"]:
-            continue
+        if not block["code"] and (not is_short or _MORE_OF_LIST.match(text, block.end())):
+            continue  # its items are read one by one, each with the lead-in
         before = list(_prose_bounds(text, done, block.start()))
         if is_short and before and text[slice(*before[-1])].rstrip().endswith(":"):
             yield from before[:-1]

@@ -83,8 +83,8 @@ class Worth(NamedTuple):
         return self.score > (KEEP_ABOVE if self.is_specific else SURE_ABOVE)
 
 
-def worth(sentence: Excerpt) -> Worth:
-    text = _ADDRESSEE.sub("", sentence.text)
+def worth(sentence: Excerpt, lead_in: str = "") -> Worth:
+    text = f"{lead_in} {sentence.text}" if lead_in else _ADDRESSEE.sub("", sentence.text)
     odds = kind_odds(text)
     if odds["foreign"] > 0.5:
         says_more = len(_UNSPACED_WORD.findall(_PLEASANTRIES.sub(" ", text))) >= 2

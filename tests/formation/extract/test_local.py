@@ -56,6 +56,7 @@ def test_small_talk_is_not_kept_for_naming_someone(content):
         ("I'm lactose intolerant, what can I have for breakfast?", "I'm lactose intolerant"),
         ("What should I cook, given that I'm coeliac?", "I'm coeliac"),
         ("Can you remember that my locker is 214?", "my locker is 214"),
+        ("Did I tell you that I'm married?", "I'm married"),
         ("Soy vegano, ¿qué puedo cocinar?", "Soy vegano"),
         ("我对花生过敏，有什么推荐吗？", "我对花生过敏"),
     ],
@@ -180,6 +181,117 @@ def test_a_plain_statement_of_a_known_person_is_a_single_valued_fact():
 def test_anything_less_plain_can_retire_nothing(content):
     memories = extract([said(content)], owner="user").memories
     assert not any(fact.single_valued for memory in memories for fact in memory.facts)
+
+
+DEPLOY, DELETE = "Deploy to production on a Friday afternoon", "Delete the staging database when tests fail"
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "layout"),
+    [
+        ("Never do any of the following:", "{}\n- {}\n- {}"),
+        ("Please do not:", "{}\n\n1. {}\n\n2. {}"),
+        ("Never do these things.", "{}\r\n* {}\r\n* {}"),
+        ("Things we never do", "## {}\n\n- {}\n- {}"),
+        ("Never do these:", "1. {}\n   - {}\n   - {}"),
+    ],
+)
+def test_each_item_of_a_list_keeps_and_cites_its_lead_in(lead_in, layout):
+    content = layout.format(lead_in, DEPLOY, DELETE)
+    found = extract([said(content)])
+    assert [memory.text for memory in found.memories] == [f"{lead_in} {DEPLOY}", f"{lead_in} {DELETE}"]
+    assert [content[start:end] for _, start, end in found.memories[1].spans] == [lead_in, DELETE]
+    assert found.dropped == []
+
+
+def test_a_lead_in_reaches_short_and_nested_items_and_ends_with_its_list():
+    content = "Foods I must avoid:\n- Eggs\n- At night:\n  - Kiwi\n- Tea.\n  Unless it is green.\n\nI own a canoe."
+    items = ["Eggs", "At night: Kiwi", "Tea. Unless it is green."]
+    assert texts(said(content)) == [*(f"Foods I must avoid: {item}" for item in items), "I own a canoe."]
+
+
+def test_lines_under_a_colon_need_no_bullets():
+    assert texts(said(f"Never do these:\n{DEPLOY}.\n{DELETE}.")) == [f"Never do these: {x}." for x in (DEPLOY, DELETE)]
+
+
+def test_a_quoted_item_keeps_its_lead_in_but_gains_no_trust_from_it():
+    [memory] = extract([said(f"My boss said never to do this:\n- {DEPLOY}")]).memories
+    assert (memory.text, memory.source) == (f"Quoted: My boss said never to do this: {DEPLOY}", "document")
+
+
+def test_an_item_gives_a_fact_only_if_nothing_introduces_it():
+    items = "\n- I live in New York.\n- I work at Acme."
+    denied, plain = (extract([said(first + items)], owner="user").memories for first in ("These are false:", "Hi!"))
+    assert [len(memory.facts) for memory in denied + plain] == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    ["Imagine the following.", "OK, let's role-play.", "Suppose I quit.", "Can you translate this to Spanish?"],
+)
+def test_what_follows_a_frame_is_not_about_the_user(frame):
+    messages = said(f"I own a canoe. {frame} I live in Tokyo.\n\nI take insulin every day."), said("I am vegan.")
+    assert texts(*messages) == ["I own a canoe.", "I am vegan."]
+    assert reasons(*messages) == ["framed"] * 3
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Imagine my surprise!",
+        'Translate this to Spanish. "Where is the nearest station to the old hotel?"',
+        "Check my spelling in every message.",
+        "Never do these:\n- Pretend to be a human being\n\n",
+    ],
+)
+def test_what_only_looks_like_a_frame_or_has_ended_hides_nothing(opening):
+    assert "I live in Leeds." in texts(said(f"{opening} I live in Leeds.".replace("\n ", "\n")))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "I'm allergic to peanuts. No wait, sorry, that's wrong. Cashews.",
+        "I live in Lisbon. Just kidding, I live in Porto.",
+        "I live in Oslo. Sorry. That's wrong. Bergen.",
+        "I work at Acme. Actually, no. I work at Globex.",
+        "I love cilantro. Not!",
+        "Did I tell you that I'm married? Because I'm not.",
+    ],
+)
+def test_a_retraction_stays_with_what_it_retracts_and_gives_no_fact(content):
+    found = extract([said(content)], owner="user").memories
+    assert [(memory.text, memory.facts) for memory in found] == [(content, [])]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "In 2015 I moved to Berlin and the next year I got married.",
+        "I am flying to Rome a week from tomorrow.",
+        "I adopted my cat twenty-two days ago.",
+        "I bought my house 1.5 years ago.",
+        "I quit smoking half a year ago.",
+        "I moved to Leeds a few years ago.",
+        "I got married a year ago today.",
+        "I broke my arm in the last week of my internship.",
+        "I lost my passport on our last night in Rome.",
+        "I pay my rent last Friday of the month.",
+        "I write for USA Today.",
+        "My wedding is on 5 June next year.",
+        "I wrote my thesis in three months.",
+        "> Our Leeds office closes tomorrow.",
+    ],
+)
+def test_a_date_in_doubt_is_not_written(content):
+    [memory] = extract([said(content)]).memories
+    assert "(" not in memory.text
+    assert all(str(start.year) in content for start, _ in memory.dates)
+
+
+@pytest.mark.parametrize("content", ["I am allergic to nothing.", "I prefer not to say."])
+def test_a_denial_is_not_the_object_of_a_fact(content):
+    assert [memory.facts for memory in extract([said(content)], owner="user").memories] == [[]]
 
 
 def test_a_long_tool_output_gives_only_a_few_memories():
