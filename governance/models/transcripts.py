@@ -32,6 +32,7 @@ class Message(TenantRow):
     marks = models.JSONField(default=list)  # the kind, placeholder and keyed digest of each redacted value
     fingerprint = digest(blank=True)  # recognises it in a later copy of the transcript
     said_at = models.DateTimeField()
+    utc_offset = models.SmallIntegerField(null=True, default=0)  # the sender's, in minutes; null if the day is unknown
 
     class Meta:
         db_table = "ma_message"

@@ -7,6 +7,7 @@ from governance.lifecycle.worker import drain, requeue
 from governance.models import Episode, Evidence, Job, Memory, Message, RedactedValue, Scope, Submission
 from tests.cast import CARD, POISON, ok
 from tests.llm_stand_in import Reply, says, stand_in
+from tests.transfer.samples import imported, lines
 
 
 def user(content, **fields):
@@ -85,6 +86,37 @@ def test_turns_windows_branches_and_replays_are_each_stored_once(acme, calls, ke
     for call in calls:
         retain(acme.agent, *map(user, call), wait=False)
     assert "".join(transcript()) == kept
+
+
+@pytest.mark.parametrize(
+    ("calls", "kept"),
+    [
+        (["Xa", "Yb", "Xc"], "XaYbXc"),
+        (["Xa", "Xb", "Xc", "XcYd"], "XabcYd"),
+        (["Xa", "Yb", "XcZd"], "XaYbcZd"),
+    ],
+)
+def test_a_turn_that_repeats_the_first_message_is_new_but_a_regenerated_reply_is_no_turn(acme, calls, kept):
+    for call in calls:
+        retain(acme.agent, *(user(each) if each.isupper() else assistant(each) for each in call), wait=False)
+    assert "".join(transcript()) == kept
+
+
+@pytest.mark.parametrize(
+    ("at", "in_utc"),
+    [("2025-03-04T18:00:00-08:00", "2025-03-05T02:00:00Z"), ("2025-03-04T05:00:00+05:30", "2025-03-03T23:30:00Z")],
+)
+def test_the_senders_offset_decides_the_day_but_not_which_message_it_is(acme, at, in_utc):
+    retain(acme.agent, user("My surgery is tomorrow.", at=at))
+    assert memories() == ["My surgery is tomorrow (2025-03-05)."]
+    assert Memory.objects.get().metadata == {"dates": ["2025-03-05/2025-03-05"]}
+    assert retain(acme.agent, user("My surgery is tomorrow.", at=in_utc))["total"] == 0
+
+
+def test_an_imported_message_with_no_time_is_not_dated_from_the_import(acme):
+    imported(acme, lines({"messages": [user("I adopted a beagle yesterday."), assistant("OK")]}))
+    assert memories() == ["I adopted a beagle yesterday."]
+    assert "dates" not in Memory.objects.get().metadata
 
 
 def test_an_idempotency_key_returns_the_first_job(acme):

@@ -49,9 +49,10 @@ def retain(principal: Principal, request: RetainRequest, *, idempotency_key: str
 class Transcript:
     """Making one redacts what is new, so do that outside any transaction."""
 
-    def __init__(self, principal: Principal, request: RetainRequest) -> None:
+    def __init__(self, principal: Principal, request: RetainRequest, *, is_imported: bool = False) -> None:
         principal.require_write(request.scope)
         self._principal, self._scope = principal, request.scope
+        self._is_imported = is_imported
         self._key, self._name = episode_reference(principal.tenant, request.episode)
         self._sent = [message for message in request.messages if message.content.strip()]
         self._turns = [turn_of(principal.tenant_id, message) for message in self._sent]
@@ -83,7 +84,13 @@ class Transcript:
             before = self._sent[at - 1].content if at else stored.values_list("content", flat=True).last() or ""
             now = self._began + timedelta(microseconds=at)  # keeps the order of messages that carry no time
             self._redacted[at] = _redacted(self._principal, self._sent[at], self._turns[at], before, now)
+            self._redacted[at].utc_offset = self._utc_offset(self._sent[at].at)
         return [self._redacted[at] for at in new]
+
+    def _utc_offset(self, at: datetime | None) -> int | None:
+        if at is None:  # a live message was said just now, but a file's may be years old
+            return None if self._is_imported else 0
+        return int((at.utcoffset() or timedelta()) / timedelta(minutes=1))
 
 
 def _redacted(principal: Principal, given: MessageInput, turn: Turn, before: str, now: datetime) -> Message:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from datetime import timedelta
+from datetime import timedelta, timezone
 from functools import partial
 
 import regex
@@ -65,7 +65,7 @@ def extract_slice(job: Job) -> jobs.Again | None:
 def read_slice(principal: Principal, submission: Submission) -> Slice:
     """Unsaved drafts from the submission's next messages. It runs models, so not inside a transaction."""
     messages, end = _next_messages(submission)
-    said = [extract.Message(each.role, each.content, each.said_at, each.name) for each in messages]
+    said = [_as_said(message) for message in messages]
     read = partial(
         extract.extract,
         said,
@@ -113,6 +113,11 @@ def _next_messages(submission: Submission) -> tuple[list[Message], int]:
         messages.append(message)
         size += len(message.content) if message.position >= first else 0
     return messages, end
+
+
+def _as_said(message: Message) -> extract.Message:
+    at = message.said_at.astimezone(timezone(timedelta(minutes=message.utc_offset or 0)))
+    return extract.Message(message.role, message.content, at, message.name, is_dated=message.utc_offset is not None)
 
 
 def _recently_recalled(principal: Principal, submission: Submission) -> list[str]:

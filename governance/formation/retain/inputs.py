@@ -1,8 +1,9 @@
 """A transcript, as a caller sends it."""
 
-from typing import Literal
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter, ValidatorFunctionWrapHandler, WrapValidator
 
 from governance import limits
 from governance.access.grants import ScopeName
@@ -12,12 +13,20 @@ from governance.inputs import Actor, Input, Metadata, Moment, Name, Tags
 MOST_MESSAGES = 10 * limits.BATCH
 LONGEST_MESSAGE = 10 * limits.TEXT_CHARS
 
+_AS_GIVEN = TypeAdapter(datetime)
+
+
+def _in_senders_zone(given: Any, check: ValidatorFunctionWrapHandler) -> datetime:
+    """Other times are turned into UTC. This one's offset decides which day "tomorrow" is."""
+    moment: datetime = check(given)
+    return moment.astimezone(_AS_GIVEN.validate_python(given).tzinfo or UTC)
+
 
 class MessageInput(Input):
     role: Literal["user", "assistant", "tool", "function", "system", "developer"]
     content: str = Field(max_length=LONGEST_MESSAGE, pattern=r"^[^\x00]*$")
     name: Name | None = None
-    at: PastMoment | None = None
+    at: Annotated[PastMoment, WrapValidator(_in_senders_zone)] | None = None
 
 
 class RetainRequest(Input):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import UTC
 from itertools import pairwise
 from uuid import UUID
 
@@ -14,7 +15,8 @@ Turn = tuple[str, str]  # role and fingerprint
 
 def turn_of(tenant_id: UUID, message: MessageInput) -> Turn:
     said = without_insertions(message.content) or message.content
-    return message.role, keyed_digest(tenant_id, message.role, message.name, said, message.at)
+    at = message.at and message.at.astimezone(UTC)  # a later copy may give the same moment in another zone
+    return message.role, keyed_digest(tenant_id, message.role, message.name, said, at)
 
 
 def new_indexes(stored: Sequence[Turn], sent: Sequence[Turn]) -> list[int]:
@@ -36,9 +38,19 @@ def _repeats(stored: list[Turn], sent: list[Turn]) -> set[int]:
             familiar.add(at)
     pairs = set(pairwise(stored))
     copied = [at for at in familiar if at and (sent[at - 1], sent[at]) in pairs]
-    if 0 in familiar and (sent[0] == stored[-1] or (sent[0] == stored[0] and len(sent) > 1)):
+    if 0 in familiar and (sent[0] == stored[-1] or _starts_over(stored, sent)):
         copied.append(0)
     if copied:  # a regenerated reply follows the one that it replaced, so it is in no such pair
         copied += [at for at in familiar if sent[at] == stored[-1]]
     end = max(copied, default=-1)
     return {at for at in familiar if at <= end}
+
+
+def _starts_over(stored: list[Turn], sent: list[Turn]) -> bool:
+    """Whether this is the conversation from its start, with another first reply.
+
+    Once the user has said something else, a lone turn that opens with the same words is a new one.
+    """
+    has_moved_on = any(role == "user" for role, _ in stored[1:])
+    is_lone_turn = all(role != "user" for role, _ in sent[1:])
+    return sent[0] == stored[0] and len(sent) > 1 and not (has_moved_on and is_lone_turn)
