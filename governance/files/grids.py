@@ -1,6 +1,7 @@
 """The raw cells of CSV files and Excel workbooks."""
 
 import csv
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,6 +21,10 @@ WORKBOOK_DAMAGE = (*ZIP_DAMAGE, LookupError, TypeError, ArithmeticError, Attribu
 
 csv.field_size_limit(MAX_RECORD_SIZE)
 warnings.filterwarnings("ignore", module="openpyxl")  # They are about parts that we do not read, or quote a cell.
+
+
+class Uncalculated(str):
+    """A formula saved without its result. It looks empty, but must not be read as empty."""
 
 
 @dataclass(frozen=True)
@@ -62,12 +67,13 @@ def sheets(file: SourceFile) -> Iterator[Iterator[Line]]:
 def _sheet_lines(sheet: Any, prefix: str) -> Iterator[Line]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
     try:
-        merges = _merged_downwards(sheet)
+        merges, uncalculated = _survey(sheet)
         spanning: dict[int, tuple[int, Any]] = {}  # by column, the last row and the value of a merged cell
-        for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        for number, row in enumerate(sheet.iter_rows(), 1):
             if number > MAX_SHEET_ROWS:
                 raise _damaged_workbook()
-            cells = {column: value for column, value in enumerate(row) if value is not None}
+            cells = {column: _shown(cell) for column, cell in enumerate(row) if cell.value is not None}
+            cells |= dict.fromkeys(uncalculated.get(number, ()), Uncalculated())
             if cells:
                 cells |= {column: value for column, (last, value) in spanning.items() if number <= last}
                 spanning |= {
@@ -78,19 +84,41 @@ def _sheet_lines(sheet: Any, prefix: str) -> Iterator[Line]:
         raise _damaged_workbook() from None
 
 
-def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """By first row, each merged cell's column and last row. A streamed sheet does not offer them."""
-    from openpyxl.utils import range_boundaries
+def _shown(cell: Any) -> Any:
+    """An id such as 007 is often the number 7 in the format 000."""
+    if type(cell.value) is int and cell.has_style and re.fullmatch(r"0{2,30}", cell.number_format):
+        return str(cell.value).zfill(len(cell.number_format))
+    return cell.value
+
+
+def _survey(sheet: Any) -> tuple[dict[int, list[tuple[int, int]]], dict[int, list[int]]]:
+    """What a streamed sheet does not offer.
+
+    By row: the column and last row of each merged cell that starts there, and the columns of formulas with no result.
+    """
+    from openpyxl.utils import coordinate_to_tuple, range_boundaries
     from openpyxl.xml.functions import iterparse, localname
 
-    merges = defaultdict(list)
+    merges, uncalculated = defaultdict(list), defaultdict(list)
     with sheet._get_source() as source:
         for _, element in iterparse(source):
-            if localname(element) == "mergeCell":
+            name = localname(element)
+            if name == "mergeCell":
                 column, first, _, last = range_boundaries(element.get("ref"))
                 merges[first].append((column - 1, last))
-            element.clear()
-    return merges
+            elif name == "c" and element.get("r") and _lacks_result(element):
+                row, column = coordinate_to_tuple(element.get("r"))
+                uncalculated[row].append(column - 1)
+            if name not in ("f", "v"):  # These go with their cell.
+                element.clear()
+    return merges, uncalculated
+
+
+def _lacks_result(cell: Any) -> bool:
+    if cell.find("{*}f") is None:
+        return False
+    result = cell.findtext("{*}v")
+    return result is None or (not result and cell.get("t") != "str")  # Empty text is a result.
 
 
 def _damaged_workbook() -> Invalid:

@@ -10,7 +10,7 @@ from typing import Any
 from governance.errors import Invalid
 from governance.files import values
 from governance.files.archives import is_workbook
-from governance.files.grids import SEPARATORS, Line, csv_lines, sheets
+from governance.files.grids import SEPARATORS, Line, Uncalculated, csv_lines, sheets
 from governance.files.json_items import NOT_AN_OBJECT, is_json, read_items
 from governance.files.source import SourceFile
 
@@ -56,6 +56,10 @@ class Row:
         if self.problem:
             raise Invalid(self.problem)
         value = self.cells.get(name)
+        if isinstance(value, Uncalculated):
+            raise Invalid(
+                f"{name} is a formula with no saved result. Open the file in a spreadsheet program and save it."
+            )
         if isinstance(value, str) and SPREADSHEET_ERROR.fullmatch(value.strip()):
             raise Invalid(f"{name} holds a spreadsheet error. Correct the formula, or empty the cell.")
         return value

@@ -155,3 +155,19 @@ def test_a_merged_cell_counts_for_each_of_its_rows():
 
 def test_a_total_is_known_beside_a_filled_cell():
     assert [row.problem for row in rows("weight,text\n1,Rows\n1,Total\n")] == ["", "This is a row of totals."]
+
+
+def test_a_cell_keeps_its_leading_zeros_and_a_formula_needs_a_result():
+    workbook = openpyxl.Workbook()
+    for cells in (["Text", "Weight"], [7, 1], ["Rows", "=B2"], ["Sings", None, "=B2"], ["Swims", '=""']):
+        workbook.active.append(cells)
+    workbook.active["A2"].number_format = "000"
+    workbook.save(draft := io.BytesIO())
+    with zipfile.ZipFile(draft) as before, zipfile.ZipFile(saved := io.BytesIO(), "w") as after:
+        for name in before.namelist():  # As Excel saves a formula whose result is empty text.
+            after.writestr(name, before.read(name).replace(b'<c r="B5"', b'<c r="B5" t="str"'))
+
+    padded, uncalculated, beside, empty = rows(saved.getvalue())
+    assert (padded.text("text"), beside.text("text"), empty.text("weight")) == ("007", "Sings", "")
+    with pytest.raises(Invalid, match="weight is a formula with no saved result"):
+        uncalculated.text("weight")
