@@ -247,3 +247,88 @@ def test_a_file_is_streamed_rather_than_loaded():
 
     assert count == 4000
     assert peak < len(file.stream.getvalue()) / 2
+
+
+def conversations(records):
+    return [(each.scope, each.episode, [turn["content"] for turn in each.messages]) for each in records]
+
+
+@pytest.mark.parametrize("own", [{"hash": "h"}, {}])
+def test_mem0_in_camel_case_keeps_owners_and_times(own):
+    rows = [
+        {"id": "1", "memory": "Rows", "userId": "bo", "user_id": None, "createdAt": "2024-03-15"},
+        {"id": "2", "memory": "Sings", "runId": "r", "metadata": {"seatNo": 1}, **own},
+    ]
+    first, second = read(rows, "mem0")
+    (wrapped,) = read({"results": [{"id": "1", "memory": "Rows", "hash": "h"}], "userId": 0}, "mem0")
+
+    assert (first.fields["scope"], first.fields["observed_at"]) == ("user:bo", MARCH)
+    assert (second.fields["scope"], second.fields["metadata"]) == ("workflow:r", {"seatNo": 1})
+    assert wrapped.fields["scope"] == "user:0"
+
+
+def test_bare_messages_are_sorted_by_conversation_and_owner():
+    def line(role, content, **ids):
+        return {"role": role, "content": content, **ids}
+
+    content = lines(
+        line("assistant", "Hello", conversation_id="1"),
+        line("user", "I row", user_id="bo", conversation_id="1"),
+        line("user", "I sing", userId="eve", conversationId="2"),
+        line("assistant", "Where?", conversation_id="1"),
+        line("user", "In Oslo", conversation_id="1"),
+        line("user", "I swim", user_id="kim", conversation_id="2"),
+        line("assistant", "Nice"),
+        line("user", "I paint", conversation_id="2"),
+    )
+
+    assert conversations(read(content, "openai")) == [
+        ("user:bo", "1", ["Hello", "I row", "Where?", "In Oslo"]),
+        ("user:eve", "2", ["I sing"]),
+        ("user:kim", "2", ["I swim", "Nice"]),
+        (None, "2", ["I paint"]),
+    ]
+
+
+@pytest.mark.parametrize("owner", [{"userId": "bo"}, {"user": "bo"}, {"metadata": {"user_id": "bo"}}])
+def test_a_conversation_keeps_its_owner_and_time_however_they_are_spelt(owner):
+    row = {"threadId": "t", "createdAt": "2024-03-15", "messages": [{"role": "user", "content": "I row"}]}
+    (record,) = read(lines(row | owner), "openai")
+
+    assert (record.scope, record.episode, record.messages[0]["at"]) == ("user:bo", "t", MARCH)
+
+
+@pytest.mark.parametrize(
+    ("call", "saved", "skips"),
+    [
+        ("Forget that the user is vegan.", [], 1),
+        ("Rows. Please forget that the user sees Dr. Lee.", ["Rows."], 1),
+        ("Remove the memory about rowing.", [], 1),
+        ("Tends to forget names.", ["Tends to forget names."], 0),
+        ("Remove trailing spaces from code.", ["Remove trailing spaces from code."], 0),
+    ],
+)
+def test_chatgpt_saves_neither_a_request_to_forget_nor_the_receipt(call, saved, skips):
+    mapping = {
+        "a": node(None, "assistant", call, recipient="bio"),
+        "b": node("a", "tool", "Model set context updated."),
+        "c": node("b", "assistant", "Done"),
+        "d": node("c", "tool", "Rain"),
+    }
+    records = read([{"id": "c", "mapping": mapping}], "chatgpt")
+
+    assert (texts(records), len(skipped(records))) == (saved, skips)
+    assert turns(records) == [("assistant", "Done"), ("tool", "Rain")]
+
+
+def test_an_mcp_relation_keeps_its_wording():
+    relations = ["uses C++ API of", "doesn't work at", "!=", "worksAt"]
+    records = read(lines(*({"from": "A", "to": "B", "relationType": each} for each in relations)), "mcp-memory")
+
+    assert texts(records) == ["A uses C++ API of B", "A doesn't work at B", "A != B", "A works at B"]
+    assert [each.fields["facts"][0]["predicate"] for each in records] == [
+        "uses_c++_api_of",
+        "doesn't_work_at",
+        "!=",
+        "works_at",
+    ]

@@ -65,7 +65,7 @@ def _line(item: Item, recall_calls: set[str]) -> Iterator[Record]:
     blocks = content if isinstance(content, list) else [content]
     turns = [message(*_role_and_text(line["type"], block, recall_calls), at) for block in blocks]
     if messages := [turn for turn in turns if turn]:
-        yield Transcript(item.where, str(line.get("sessionId") or ""), messages)
+        yield Transcript(item.where, str(line.get("sessionId") or line.get("session_id") or ""), messages)
 
 
 def _role_and_text(role: str, block: Any, recall_calls: set[str]) -> tuple[str, str]:

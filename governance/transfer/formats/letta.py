@@ -8,7 +8,17 @@ from typing import Any
 from governance.files.json_items import Item, read_items
 from governance.files.source import SourceFile
 from governance.files.values import parse_time
-from governance.transfer.formats.records import Record, Skip, convert, memory, message, owner_scope, text_of, transcript
+from governance.transfer.formats.records import (
+    Record,
+    Skip,
+    convert,
+    memory,
+    message,
+    origin_of,
+    owner_scope,
+    text_of,
+    transcript,
+)
 
 LISTS = ("agents", "blocks", "files")
 PASSAGE_CHARACTERS = 1000
@@ -56,8 +66,9 @@ def _agent(where: str, agent: dict[str, Any], scope: str | None) -> Iterator[Rec
 def _block(where: str, block: dict[str, Any], scope: str | None) -> Iterator[Record]:
     label = block.get("label")
     observed_at = parse_time(block.get("updated_at") or block.get("created_at"), "updated_at")
+    origin = origin_of("letta", label)  # A change to one passage gives all of them a new time.
     for passage in _passages(block.get("value") or ""):
-        yield memory(where, passage, scope=scope, tags=label and [label], observed_at=observed_at)
+        yield memory(where, passage, origin, scope=scope, tags=label and [label], observed_at=observed_at)
 
 
 def _passages(text: str) -> list[str]:

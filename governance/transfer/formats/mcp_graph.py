@@ -1,11 +1,13 @@
 """The knowledge graph of the MCP reference memory server, and of its forks."""
 
+import re
 from collections.abc import Iterator
+from typing import Any
 
 from governance.files.json_items import Item, read_items
 from governance.files.source import SourceFile
 from governance.files.values import parse_time, snake_case, tidy
-from governance.transfer.formats.records import Record, Skip, convert, memory
+from governance.transfer.formats.records import Record, Skip, convert, memory, with_snake_keys
 
 LISTS = ("entities", "relations")
 
@@ -15,19 +17,20 @@ def recognises(keys: set[str]) -> bool:
 
 
 def read(file: SourceFile) -> Iterator[Record]:
-    return convert(read_items(file, LISTS), _records)
+    return convert(with_snake_keys(read_items(file, LISTS)), _records)
 
 
 def _records(item: Item) -> Iterator[Record]:
     row = item.value
-    observed_at = parse_time(row.get("createdAt"), "createdAt")
-    if all(row.get(name) for name in ("from", "relationType", "to")):
-        predicate = snake_case(row["relationType"])
+    observed_at = parse_time(row.get("created_at"), "createdAt")
+    if all(row.get(name) for name in ("from", "relation_type", "to")):
+        relation = _worded(row["relation_type"])
+        predicate = "_".join(relation.lower().split())
         fact = {"subject": row["from"], "predicate": predicate, "object": row["to"], "single_valued": False}
-        text = f"{row['from']} {predicate.replace('_', ' ')} {row['to']}"
+        text = f"{row['from']} {relation} {row['to']}"
         yield memory(item.where, text, facts=[fact], observed_at=observed_at)
     elif row.get("name"):
-        name, kind = tidy(str(row["name"])), row.get("entityType")
+        name, kind = tidy(str(row["name"])), row.get("entity_type")
         observations = row.get("observations") or [kind]
         for number, observation in enumerate([observations] if isinstance(observations, str) else observations, 1):
             if isinstance(observation, dict):  # Forks add a time or a confidence to each observation.
@@ -38,3 +41,9 @@ def _records(item: Item) -> Iterator[Record]:
             yield memory(where, text, tags=kind and [kind], metadata={"entity": name}, observed_at=observed_at)
     else:
         yield Skip(item.where, "The record is neither a named entity nor a whole relation.")
+
+
+def _worded(relation: Any) -> str:
+    """`works_at` and `worksAt` are identifiers. Anything else is already as its writer would say it."""
+    written = tidy(str(relation)).strip()
+    return snake_case(written).replace("_", " ") if re.fullmatch(r"\w+(-\w+)*", written) else written

@@ -1,6 +1,7 @@
 """Saved output of Mem0's `get_all`, from the hosted service or the open-source library."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from governance.files.json_items import Item, read_items
 from governance.files.source import SourceFile
 from governance.files.values import parse_json, parse_list, parse_time, snake_case
-from governance.transfer.formats.records import Record, Skip, convert, memory, present
+from governance.transfer.formats.records import Record, Skip, convert, memory, origin_of, present, with_snake_keys
 
 LISTS = ("results", "memories", "data", "relations")
 SCOPE_KINDS = {"user_id": "user", "agent_id": "agent", "run_id": "workflow", "app_id": "project"}
@@ -17,16 +18,17 @@ WRITE_FIELDS = ("scope", "tags", "observed_at", "importance")
 
 
 def recognises(keys: set[str]) -> bool:
+    spelt = {".".join(map(snake_case, key.split("."))) for key in keys}
     return any(
         {f"{prefix}id", f"{prefix}memory"} <= keys
-        and any(prefix + name in keys for name in OWN_FIELDS)
-        and not any(prefix + name in keys for name in WRITE_FIELDS)
+        and any(prefix + name in spelt for name in OWN_FIELDS)
+        and not any(prefix + name in spelt for name in WRITE_FIELDS)
         for prefix in ("", *(f"{name}." for name in LISTS))
     )
 
 
 def read(file: SourceFile) -> Iterator[Record]:
-    return convert(read_items(file, LISTS, whole_envelopes=True), _records)
+    return convert(with_snake_keys(read_items(file, LISTS, whole_envelopes=True)), _records)
 
 
 def _records(item: Item) -> Iterator[Record]:
@@ -34,18 +36,21 @@ def _records(item: Item) -> Iterator[Record]:
         yield Skip(item.where, "Mem0's graph relations repeat its memories and name no owner.")
         return
     row = item.value
-    ids = item.envelope | {"run_id": row.get("session_id")} | present(row)
-    owners = [(name, ids[name]) for name in SCOPE_KINDS if ids.get(name)]
+    ids = ChainMap(present(row), present({"run_id": row.get("session_id")}), item.envelope)
+    owners = list(present({name: ids.get(name) for name in SCOPE_KINDS}).items())
+    created_at, updated_at = (parse_time(row.get(name), name) for name in ("created_at", "updated_at"))
     yield memory(
         item.where,
         row.get("memory"),
+        origin_of("mem0", row.get("id"), owners, created_at, is_versioned=created_at is not None),
         # As with Mem0's client: the first id gives the scope, and the others are tags that its filters find.
         scope=f"{SCOPE_KINDS[owners[0][0]]}:{owners[0][1]}" if owners else None,
         tags=parse_list(row.get("categories")) + [f"{name}:{value}" for name, value in owners[1:]],
         source="user" if snake_case(row.get("attributed_to") or row.get("role")) == "user" else "assistant",
         speaker=row.get("actor_id"),
         metadata=parse_json(row.get("metadata"), "metadata"),
-        observed_at=parse_time(row.get("created_at") or row.get("updated_at"), "created_at"),
+        # Mem0 rewrites a memory in place, so its text is known to hold only since the last update.
+        observed_at=max(filter(None, (created_at, updated_at)), default=None),
         valid_to=_end_of(row.get("expiration_date")),
     )
 

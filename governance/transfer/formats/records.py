@@ -1,18 +1,29 @@
 """What a reader yields, and the steps that readers share."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from governance.errors import Invalid
 from governance.files.json_items import NOT_AN_OBJECT, Item
-from governance.files.values import tidy
+from governance.files.values import snake_case, tidy
 
 MESSAGES_PER_PART = 200
 CHARACTERS_PER_PART = 500_000
 ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "model": "assistant"}
 ROLES |= {"tool": "tool", "function": "tool"}
+
+_snake_key = lru_cache(maxsize=256)(snake_case)  # Every record repeats the same few.
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a record's own store knows it by, which stays the same from one export to the next."""
+
+    key: str
+    is_versioned: bool  # Whether the key is sure enough that another text under it is an edit, made when observed.
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,7 @@ class MemoryRecord:
 
     where: str
     fields: dict[str, Any]
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)
@@ -59,10 +71,34 @@ class Exported:
 Record = MemoryRecord | Transcript | Exported | Skip | Notice
 
 
-def memory(where: str, text: Any, **fields: Any) -> MemoryRecord | Skip:
+def memory(where: str, text: Any, origin: Origin | None = None, **fields: Any) -> MemoryRecord | Skip:
     if not isinstance(text, str) or not text.strip():
         return Skip(where, "The record has no text.")
-    return MemoryRecord(where, {"text": tidy(text).strip(), **present(fields)})
+    return MemoryRecord(where, {"text": tidy(text).strip(), **present(fields)}, origin)
+
+
+def origin_of(format_name: str, record_id: Any, *context: Any, is_versioned: bool = False) -> Origin | None:
+    """An id may be as poor as "1", so `context` adds what else never changes, such as the time of creation."""
+    if record_id in (None, ""):
+        return None
+    return Origin(ascii([format_name, *map(str, (record_id, *context))]), is_versioned)
+
+
+def snake_keys(row: dict[str, Any]) -> dict[str, Any]:
+    """TypeScript SDKs write `userId`, and Zep's Python one `uuid_`. Of two spellings, one with a value counts."""
+    return {_snake_key(key): value for key, value in (*row.items(), *present(row).items())}
+
+
+def with_snake_keys(items: Iterable[Item]) -> Iterator[Item]:
+    """Only a record's own keys and its envelope's. Those within, as in metadata, are the writer's data."""
+    given: dict[str, Any] = {}
+    envelope: dict[str, Any] = {}
+    for item in items:
+        if item.envelope is not given:  # A whole list shares one.
+            given, envelope = item.envelope, snake_keys(item.envelope)
+        yield replace(
+            item, value=snake_keys(item.value) if isinstance(item.value, dict) else item.value, envelope=envelope
+        )
 
 
 def present(fields: dict[str, Any]) -> dict[str, Any]:

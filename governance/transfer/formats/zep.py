@@ -1,13 +1,21 @@
 """The facts (entity edges) of a Zep or Graphiti graph, with the time for which each was true."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from governance.files.json_items import Item, outline, read_items
 from governance.files.source import SourceFile
 from governance.files.values import parse_time, snake_case
-from governance.transfer.formats.records import Record, Skip, convert, memory, owner_scope, present
+from governance.transfer.formats.records import (
+    Record,
+    Skip,
+    convert,
+    memory,
+    origin_of,
+    owner_scope,
+    present,
+    with_snake_keys,
+)
 
 FACT_LISTS = ("edges", "facts", "entity_edges", "relevant_facts", "results")
 NODE_LISTS = ("nodes", "entities", "entity_nodes")
@@ -35,12 +43,8 @@ def read(file: SourceFile) -> Iterator[Record]:
 
 
 def _items(file: SourceFile, *, whole_envelopes: bool = False) -> Iterator[Item]:
-    """The TypeScript SDK writes `validAt`, and the Python one `uuid_`."""
     is_bare = "fact" in outline(file)  # Then `episodes` is an edge's own list of ids.
-    for item in read_items(file, () if is_bare else LISTS, whole_envelopes=whole_envelopes):
-        if isinstance(item.value, dict):
-            item = replace(item, value={snake_case(key): value for key, value in item.value.items()})
-        yield item
+    return with_snake_keys(read_items(file, () if is_bare else LISTS, whole_envelopes=whole_envelopes))
 
 
 def _group(edge: dict[str, Any]) -> str:
@@ -53,21 +57,23 @@ def _records(item: Item, names: dict[str, Any], *, has_many_groups: bool) -> Ite
         if item.list_name not in NODE_LISTS:
             yield Skip(item.where, "The record is not a fact.")
         return
-    scope = owner_scope(user=edge.get("user_id") or item.envelope.get("user_id") or item.envelope.get("userId"))
+    scope = owner_scope(user=edge.get("user_id")) or owner_scope(user=item.envelope.get("user_id"))
     if not scope and has_many_groups and _group(edge):
         scope = f"project:{_group(edge)}"
     subject, target = (
         edge.get(f"{end}_node_name") or names.get(edge.get(f"{end}_node_uuid", "")) for end in ("source", "target")
     )
     fact = {"subject": subject, "predicate": snake_case(edge.get("name") or ""), "object": target}
+    created_at, valid_at = (parse_time(edge.get(name), name) for name in ("created_at", "valid_at"))
     yield memory(
         item.where,
         edge["fact"],
+        origin_of("zep", edge.get("uuid"), _group(edge), created_at or valid_at),
         scope=scope,
         # Zep has already decided which facts ended, so none may end another here.
         facts=[fact | {"single_valued": False}] if all(fact.values()) else None,
         metadata=present({"group_id": _group(edge)}),
-        observed_at=parse_time(edge.get("created_at"), "created_at"),
-        valid_from=parse_time(edge.get("valid_at"), "valid_at"),
+        observed_at=created_at,
+        valid_from=valid_at,
         valid_to=parse_time(edge.get("invalid_at") or edge.get("expired_at"), "invalid_at"),
     )
