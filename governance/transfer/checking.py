@@ -6,18 +6,18 @@ from django.utils import timezone
 
 from governance.access.principals import Principal
 from governance.errors import Forbidden, Invalid
-from governance.formation.inputs import Write
-from governance.formation.retain import RetainRequest
+from governance.files.values import tidy
 from governance.inputs import parse
 from governance.models import Status
 from governance.transfer import lines
-from governance.transfer.conversations import request_of
+from governance.transfer.arrivals import Arrival
+from governance.transfer.conversations import Conversation, request_of
 from governance.transfer.feeds import Feed
 from governance.transfer.formats import native
 from governance.transfer.formats.records import Exported, MemoryRecord, Notice, Record, Skip, Transcript
 from governance.transfer.rewriting import write_of
 
-Checked = Write | RetainRequest | lines.Line | Skip | Notice
+Checked = Arrival | Conversation | lines.Line | Skip | Notice
 
 NO_SCOPE = "The record names no owner. Give a scope for such records."
 
@@ -48,7 +48,7 @@ def _parsed(principal: Principal, record: MemoryRecord | Transcript | Exported, 
     ended = fields.get("valid_to")
     if ended and "valid_from" not in fields and ended < fields.get("observed_at", timezone.now()):
         fields["valid_from"] = ended  # All that is known is that it had already ended.
-    return parse(Write, fields)
+    return parse(Arrival, fields | {"where": tidy(record.where), "origin": record.origin})
 
 
 def _line(record: Exported) -> lines.Line:
@@ -80,9 +80,9 @@ def survey(principal: Principal, feed: Feed, default_scope: str, *, listed: int 
     for record in feed.records():
         found.records += 1
         match check(principal, record, default_scope):
-            case Write() | lines.MemoryLine():
+            case Arrival() | lines.MemoryLine():
                 found.memories += 1
-            case RetainRequest() as conversation:
+            case Conversation() as conversation:
                 found.messages += len(conversation.messages)
             case lines.MessageLine():
                 found.messages += 1

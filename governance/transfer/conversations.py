@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import groupby
+from itertools import accumulate, groupby
+
+from pydantic import Field
 
 from governance import limits
 from governance.access.principals import Principal
@@ -17,7 +19,7 @@ from governance.formation.retain.extracting import claim, read_slice
 from governance.formation.retain.inputs import LONGEST_MESSAGE, MessageInput
 from governance.formation.retain.overlap import turn_of
 from governance.inputs import parse
-from governance.models import Episode, ImportedRecord, Message, Submission
+from governance.models import Episode, ImportedRecord, Message, Submission, Tenant
 from governance.models.prepared import insert
 from governance.transfer import ledger
 from governance.transfer.formats.records import Transcript
@@ -27,25 +29,60 @@ from governance.transfer.steps import Commit, Run
 NOT_EXTRACTED = "A dry run counts the messages of conversations, but not the memories that they would give."
 
 
-def request_of(principal: Principal, transcript: Transcript, scope: str) -> RetainRequest:
-    # Keyed, because a bare hash beside the redacted transcript would let its secrets be guessed.
-    episode = transcript.episode or f"import-{ledger.digest_of(principal.tenant_id, transcript.messages)[:12]}"
+class Conversation(RetainRequest):
+    has_id: bool = Field(exclude=True)  # Without one, `episode` serves only the ledger.
+
+
+def request_of(principal: Principal, transcript: Transcript, scope: str) -> Conversation:
+    episode = transcript.episode or _name(ledger.digest_of(principal.tenant_id, transcript.messages))
     messages = [
         turn | {"content": turn["content"][start : start + LONGEST_MESSAGE]}
         for turn in transcript.messages
         for start in range(0, len(turn["content"]), LONGEST_MESSAGE)
     ]
-    return parse(RetainRequest, {"scope": scope, "episode": episode, "messages": messages})
+    return parse(
+        Conversation, {"scope": scope, "episode": episode, "messages": messages, "has_id": bool(transcript.episode)}
+    )
 
 
-def conversation_step(run: Run, requests: Sequence[RetainRequest]) -> Commit:
+def _name(digest: str) -> str:
+    """The digest is keyed, because a bare hash beside the redacted transcript would let its secrets be guessed."""
+    return f"import-{digest[:12]}"
+
+
+def _placed(tenant: Tenant, request: Conversation) -> RetainRequest | None:
+    """In the episode that it continues, or in a new one. None if an episode holds a longer copy of it.
+
+    With no id, an episode is named after the shortest opening that set it apart from those before it. So of the
+    episodes named after an opening of this conversation, only the one with the longest can be a copy of it.
+    """
+    if request.has_id:
+        return request
+    sent = [turn_of(tenant.id, each)[1] for each in request.messages if each.content.strip()]
+    openings = accumulate(sent, lambda before, turn: ledger.digest_of(tenant.id, before, turn), initial="")
+    names = [_name(digest) for digest in openings][1:]
+    lengths = {episode_reference(tenant, name)[0]: length for length, name in enumerate(names, 1)}
+    alike = Episode.objects.filter(tenant=tenant, scope__name=request.scope, key__in=list(lengths))
+    name = names[0]
+    if nearest := max(alike, key=lambda episode: lengths[episode.key], default=None):
+        stored = list(nearest.messages.order_by("position").values_list("fingerprint", flat=True))
+        named_at = lengths[nearest.key]
+        fork = next((at for at in range(named_at, min(len(sent), len(stored))) if sent[at] != stored[at]), None)
+        if fork is None and len(sent) < len(stored):
+            return None
+        name = names[named_at - 1 if fork is None else fork]
+    return request.model_copy(update={"episode": name})
+
+
+def conversation_step(run: Run, requests: Sequence[Conversation]) -> Commit:
     """Takes one conversation. It saves as it extracts, and is entered in the ledger only when all of it is read."""
     (request,) = requests
     digest = next(iter(ledger.unseen(run.principal.tenant_id, requests)), None)
-    episode = _retain(run, request) if digest and not run.is_dry else None
+    new = _placed(run.principal.tenant, request) if digest else None
+    episode = _retain(run, new) if new and not run.is_dry else None
 
     def commit() -> None:
-        if not digest:
+        if not digest or not new:
             run.row.duplicates += 1
         elif episode:
             insert([ImportedRecord(tenant_id=episode.tenant_id, digest=digest, scope_id=episode.scope_id)])
@@ -57,7 +94,7 @@ def conversation_step(run: Run, requests: Sequence[RetainRequest]) -> Commit:
 
 
 def _retain(run: Run, request: RetainRequest) -> Episode:
-    arrival = Arrival(run.principal, request)
+    arrival = Arrival(run.principal, request, is_imported=True)
     with run.transaction():
         stored = arrival.store()
         run.row.messages += stored.end_position - stored.next_position

@@ -14,13 +14,13 @@ from governance.access.principals import Can, Principal
 from governance.access.redacting import redact
 from governance.audit.record import record
 from governance.errors import Refusal
-from governance.formation.inputs import Write
-from governance.formation.retain import RetainRequest
 from governance.hashing import keyed_digest
 from governance.inputs import Input
 from governance.models import Import, ImportState
-from governance.transfer import conversations, lines, relations, restoring, steps
+from governance.transfer import arrivals, conversations, lines, relations, restoring
+from governance.transfer.arrivals import Arrival
 from governance.transfer.checking import Checked, check, survey
+from governance.transfer.conversations import Conversation
 from governance.transfer.feeds import Feed
 from governance.transfer.formats.records import Notice, Skip
 from governance.transfer.steps import RESUMABLE, Commit, Run
@@ -31,14 +31,14 @@ UNFINISHED = (ImportState.UPLOADED, ImportState.RUNNING, ImportState.FAILED)
 _NAME_CHARS = 200
 
 _STEPS: dict[type, Callable[[Run, Sequence[Any]], Commit]] = {
-    Write: steps.memories_step,
-    RetainRequest: conversations.conversation_step,
+    Arrival: arrivals.memories_step,
+    Conversation: conversations.conversation_step,
     lines.MessageLine: conversations.messages_step,
     lines.MemoryLine: restoring.memories_step,
     lines.LinkLine: relations.links_step,
     lines.CaseLine: relations.cases_step,
 }
-_COUNTED_AS_READ = (Write, RetainRequest, lines.MemoryLine, Skip)
+_COUNTED_AS_READ = (Arrival, Conversation, lines.MemoryLine, Skip)
 
 
 class Options(Input):
@@ -116,9 +116,14 @@ def advance(run: Run, feed: Feed) -> Iterator[None]:
 
 def _batches(checked: Iterable[Checked]) -> Iterator[list[Checked]]:
     for kind, group in groupby(checked, key=type):
-        size = 1 if kind is RetainRequest else STEP_RECORDS
-        while batch := list(islice(group, size)):
-            yield batch
+        size = 1 if kind is Conversation else STEP_RECORDS
+        batch: list[Any] = []
+        for each in group:
+            if len(batch) == size or (isinstance(each, Arrival) and any(map(each.amends, batch))):
+                yield batch
+                batch = []
+            batch.append(each)
+        yield batch
 
 
 def _take_step(run: Run, batch: list[Any]) -> None:

@@ -1,6 +1,6 @@
 """Which records a tenant has already imported, by keyed digest."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 from uuid import UUID
 
@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from governance.hashing import keyed_digest
 from governance.models import ImportedRecord, Memory
+from governance.models.prepared import insert
 
 RecordT = TypeVar("RecordT", bound=BaseModel)
 
@@ -29,3 +30,10 @@ def unseen(tenant_id: UUID, records: Iterable[RecordT]) -> dict[str, RecordT]:
 
 def entry(digest: str, memory: Memory) -> ImportedRecord:
     return ImportedRecord(tenant_id=memory.tenant_id, digest=digest, scope_id=memory.scope_id, memory_id=memory.id)
+
+
+def enter(memories: Mapping[str, Memory], *, moving: Collection[str]) -> None:
+    """By digest. Those that are `moving` led to an earlier version until now."""
+    if moving:
+        ImportedRecord.objects.filter(digest__in=list(moving)).delete()
+    insert(entry(digest, memory) for digest, memory in memories.items())

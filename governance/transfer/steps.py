@@ -12,12 +12,10 @@ from governance.access.principals import Principal
 from governance.access.redacting import redact
 from governance.errors import Conflict
 from governance.files.values import tidy
-from governance.formation.drafts import Draft, prepare_all
-from governance.formation.inputs import Write
+from governance.formation.drafts import Draft
 from governance.formation.saving import Saved, save
 from governance.models import HELD, Import, ImportState, Status
-from governance.models.prepared import insert
-from governance.transfer import ledger, sampling
+from governance.transfer import sampling
 
 Commit = Callable[[], None]
 
@@ -96,14 +94,3 @@ class Run:
             self.row.held += 1
         else:
             self.row.stored += 1
-
-
-def memories_step(run: Run, writes: Sequence[Write]) -> Commit:
-    new = ledger.unseen(run.principal.tenant_id, writes)
-    drafts = prepare_all(run.principal, list(new.values())) if new else []
-
-    def commit() -> None:
-        run.row.duplicates += len(writes) - len(new)
-        insert(ledger.entry(digest, saved.memory) for digest, saved in zip(new, run.save(drafts), strict=True))
-
-    return commit
