@@ -22,6 +22,7 @@ _CAUSES = {
     "later_fact_withdrawn": "when a later fact was withdrawn",
     "time_passed": "when its time ran out",
     "edited": "through an edit",
+    "ended_at_source": "through an import",
     "proposed": "(waits for a second reviewer)",
     "declined": "(declined by a second reviewer)",
     "withdrawn": "(withdrawn)",
