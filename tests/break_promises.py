@@ -107,8 +107,8 @@ BREAKS = [
     ),
     Break(
         "Machines propose: an untrusted source displaces a trusted one",
-        "governance/lifecycle/timeline.py",
-        "trust(rival.memory.source) < trust(fact.memory.source)",
+        "governance/lifecycle/succession.py",
+        "trust(rival.stated_by) < max(trust(fact.stated_by), trust(fact.memory.source))",
         "False",
         "lifecycle/test_timeline.py::test_a_less_trusted_source_opens_a_conflict_and_displaces_nothing",
     ),
