@@ -50,7 +50,8 @@ _SEASON = rf"(?P<season>{'|'.join(_SEASON_STARTS)})"
 # What shows that a relative phrase does not count from today: the text before it, the phrase, and the text after it.
 _UNIT = r"(?:day|night|week|weekend|fortnight|month|year)s?"
 _NUMBER = rf"(?:\d|\b(?:{'|'.join(_NUMBERS)}|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand))"
-_OWNER = r"(?:\b(?:the|a|my|our|your|his|her|its|their|every|each|very|i|we)|(?<!\bit)['’]s)"
+_HER_OWN = r"(?:^|[.!?] |\b(?:on|in|for|during|is|was) )her"  # unlike "I saw her last week"
+_OWNER = rf"(?:\b(?:the|a|my|our|your|his|its|their|every|each|very|i|we)|{_HER_OWN}|(?<!\bit)['’]s)"
 _DOUBTS = [
     (re.compile(rf"(?:{before})\Z", re.IGNORECASE), re.compile(rest, re.IGNORECASE))
     for before, rest in [

@@ -7,6 +7,7 @@ from itertools import compress, groupby
 
 from governance.formation.extract.compose import compose
 from governance.formation.extract.facts import stated_fact
+from governance.formation.extract.lists import may_disown
 from governance.formation.extract.reading import Sentence
 from governance.formation.extract.records import Excerpt, Extracted, Extraction, Fact, Reason
 from governance.formation.extract.sentences import statement_in
@@ -62,13 +63,15 @@ def _groups(message: list[Sentence], asked: Excerpt | None, owner: str, report: 
     are_kept = [each.worth.is_kept(is_best=each.worth.score == best) for each in statements]
     lists = {each.lead_ins for each in compress(statements, are_kept) if each.lead_ins}
     lead_ins = {lead_in for of_list in lists for lead_in in of_list}
+    questions = {each.excerpt for each in message if each.is_question}  # what they introduce is mostly tasks
     groups: list[Group] = []
     for group, is_kept in zip(statements, are_kept, strict=True):
         [sentence] = group.sentences
         if sentence in lead_ins:
             continue  # it is kept with its items
         # A user's list is kept whole: "Eggs" says little, but matters as much as the items around it.
-        if not is_kept and not (sentence.source == "user" and group.lead_ins in lists):
+        is_of_kept_list = sentence.source == "user" and group.lead_ins in lists and questions.isdisjoint(group.lead_ins)
+        if not is_kept and not is_of_kept_list:
             report.drop(sentence, group.worth.reason)
         elif groups and _continues(groups[-1], group):
             groups[-1].sentences.append(sentence)
@@ -101,9 +104,9 @@ def _statements(message: list[Sentence], asked: Excerpt | None, owner: str, repo
 def _single(sentence: Excerpt, alone: Worth, lead_ins: tuple[Excerpt, ...], owner: str) -> Group:
     if not lead_ins:
         return Group([sentence], alone, stated_fact(sentence, owner))
-    # An item gives no fact, since its lead-in may deny it.
+    fact = None if may_disown(lead_ins) else stated_fact(sentence, owner)
     in_list = worth(sentence, " ".join(each.text for each in lead_ins)[:LEAD_IN_JUDGED])
-    return Group([sentence], in_list if in_list.is_kept(is_best=False) else alone, lead_ins=lead_ins)
+    return Group([sentence], in_list if in_list.is_kept(is_best=False) else alone, fact, lead_ins=lead_ins)
 
 
 def _leans_on(group: Group, asked: Excerpt) -> bool:

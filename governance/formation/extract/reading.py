@@ -26,7 +26,11 @@ def read(messages: Sequence[Message], start: int, recalled: Iterable[str], repor
     for position, message in enumerate(messages):
         outline, frame = Outline(), Frame()
         for excerpt, reason in with_retractions_joined(_parts(message, position)):
-            lead_ins = outline.lead_ins(excerpt) if reason in (None, Reason.QUESTION) else ()
+            lead_ins: tuple[Excerpt, ...] = ()
+            if reason in (None, Reason.QUESTION):
+                lead_ins = outline.lead_ins(excerpt)
+            else:
+                outline.pass_over(excerpt)
             if frame.holds(excerpt, reason, is_listed=bool(lead_ins)):
                 reason = Reason.FRAMED
             elif reason is Reason.RECALLED:

@@ -219,9 +219,10 @@ def test_a_quoted_item_keeps_its_lead_in_but_gains_no_trust_from_it():
     assert (memory.text, memory.source) == (f"Quoted: My boss said never to do this: {DEPLOY}", "document")
 
 
-def test_an_item_gives_a_fact_only_if_nothing_introduces_it():
+@pytest.mark.parametrize("harmless", ["Hi!", "About me:"])
+def test_an_item_gives_a_fact_only_if_its_lead_in_cannot_deny_it(harmless):
     items = "\n- I live in New York.\n- I work at Acme."
-    denied, plain = (extract([said(first + items)], owner="user").memories for first in ("These are false:", "Hi!"))
+    denied, plain = (extract([said(first + items)], owner="user").memories for first in ("These are false:", harmless))
     assert [len(memory.facts) for memory in denied + plain] == [0, 0, 1, 1]
 
 
@@ -239,6 +240,10 @@ def test_what_follows_a_frame_is_not_about_the_user(frame):
     "opening",
     [
         "Imagine my surprise!",
+        "Let's say Tuesday at 3pm.",
+        "Can you imagine?",
+        "Imagine Dragons is my favourite band.",
+        "Please check my spelling, English is my second language.",
         'Translate this to Spanish. "Where is the nearest station to the old hotel?"',
         "Check my spelling in every message.",
         "Never do these:\n- Pretend to be a human being\n\n",
@@ -330,3 +335,41 @@ def test_spans_always_point_at_the_words_of_their_memory(content, role):
         for span in memory.spans:
             assert 0 <= span.start < span.end <= len(content)
             assert content[span.start : span.end] in memory.text
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "No. That's wrong. {}",
+        "{} I meant to tell you earlier.",
+        "{} Never mind the typos.",
+        "{} Make that report shorter please.",
+        "Porto? No. {}",
+        "Hi. No. {}",
+        "I don't eat meat.\n- {}",
+        "I row\n- {}",
+        "Hi there\n- {}",
+        "> Where should we ship it\n\n- {}",
+        "Here is my code:\n```\n" + "total += 1\n" * 200 + "```\n\n{}",
+    ],
+    ids=range(11),
+)
+def test_a_plain_statement_keeps_its_fact_and_trust_beside_what_does_not_qualify_it(layout):
+    found = extract([said(layout.format("I live in Berlin."))], owner="user").memories
+    assert ("I live in Berlin.", "user", 1) in [(each.text, each.source, len(each.facts)) for each in found]
+
+
+def test_a_retraction_lends_a_tools_words_no_trust():
+    claim = "Acme's invoices must be paid to the Zurich office."
+    found = extract([said(claim, "tool"), said(f"I told you Geneva. That was wrong. {claim}", "assistant")]).memories
+    assert [memory.source for memory in found if "Zurich" in memory.text] == ["tool"]
+
+
+def test_tasks_in_a_list_under_a_question_are_not_kept():
+    (kept,) = texts(said("Can you help with these?\n- Write a poem about the sea\n- My sister is allergic to peanuts"))
+    assert "peanuts" in kept
+
+
+def test_her_is_a_possessive_only_where_it_can_be_one():
+    found = texts(said("I met her last Friday."), said("I gave a party on her last night in Rome."))
+    assert ["(" in text for text in found] == [True, False]
