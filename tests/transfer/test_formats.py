@@ -304,6 +304,8 @@ def test_a_conversation_keeps_its_owner_and_time_however_they_are_spelt(owner):
         ("Forget that the user is vegan.", [], 1),
         ("Rows. Please forget that the user sees Dr. Lee.", ["Rows."], 1),
         ("Remove the memory about rowing.", [], 1),
+        ("Teaches. Clear notes that use examples help.", ["Teaches. Clear notes that use examples help."], 0),
+        ("Forget-me-nots are her favourite.", ["Forget-me-nots are her favourite."], 0),
         ("Tends to forget names.", ["Tends to forget names."], 0),
         ("Remove trailing spaces from code.", ["Remove trailing spaces from code."], 0),
     ],
@@ -332,3 +334,19 @@ def test_an_mcp_relation_keeps_its_wording():
         "!=",
         "works_at",
     ]
+
+
+def test_a_reply_with_the_bots_own_id_stays_with_its_user():
+    content = lines(
+        {"role": "user", "content": "I row", "user_id": "bo"},
+        {"role": "assistant", "content": "Nice", "user_id": "bot"},
+    )
+
+    assert conversations(read(content, "openai")) == [("user:bo", "", ["I row", "Nice"])]
+
+
+def test_a_mem0_record_that_was_updated_after_its_end_keeps_its_period():
+    times = {"created_at": "2024-03-15", "expiration_date": "2024-03-20", "updated_at": "2024-06-01"}
+    (record,) = read([{"id": "1", "memory": "Is away", "user_id": "bo", **times}], "mem0")
+
+    assert record.fields["valid_from"] == MARCH

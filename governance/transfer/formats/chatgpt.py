@@ -16,7 +16,7 @@ MEMORY_TOOL = "bio"
 # The tool takes requests to forget in the same free text as what it should save.
 FORGETTING = re.compile(
     r"(?:^|(?<=[.!?;] ))(?:please )?"
-    r"(?:forget\b|(?:delete|remove|erase|clear) (?:\S+ ){0,3}(?:memory|memories|information|fact|that)\b)",
+    r"(?:forget |(?:delete|remove|erase|clear) (?:(?:the|this|that|all|any) )?(?:memory|memories|information|fact)\b)",
     re.IGNORECASE | re.MULTILINE,
 )
 

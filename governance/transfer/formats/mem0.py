@@ -39,6 +39,8 @@ def _records(item: Item) -> Iterator[Record]:
     ids = ChainMap(present(row), present({"run_id": row.get("session_id")}), item.envelope)
     owners = list(present({name: ids.get(name) for name in SCOPE_KINDS}).items())
     created_at, updated_at = (parse_time(row.get(name), name) for name in ("created_at", "updated_at"))
+    valid_to = _end_of(row.get("expiration_date"))
+    was_over_when_updated = created_at and updated_at and valid_to and created_at < valid_to <= updated_at
     yield memory(
         item.where,
         row.get("memory"),
@@ -51,7 +53,8 @@ def _records(item: Item) -> Iterator[Record]:
         metadata=parse_json(row.get("metadata"), "metadata"),
         # Mem0 rewrites a memory in place, so its text is known to hold only since the last update.
         observed_at=max(filter(None, (created_at, updated_at)), default=None),
-        valid_to=_end_of(row.get("expiration_date")),
+        valid_from=created_at if was_over_when_updated else None,
+        valid_to=valid_to,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from governance.files.json_items import Item, read_items
@@ -53,6 +53,9 @@ def _bare_messages(file: SourceFile) -> Iterator[Record]:
 
 def _conversations(where: str, turns: Sequence[Turn]) -> Iterator[Record]:
     """One for each id and owner. A reply seldom names an owner, and goes with the turn that it answers."""
+    users = {turn.scope for turn in turns if turn.message and turn.message["role"] == "user"} - {None}
+    if users:  # a log may give the bot an id too
+        turns = [turn if turn.scope in users else replace(turn, scope=None) for turn in turns]
     named = {(turn.episode, turn.scope) for turn in turns if turn.scope}
     counts = Counter(episode for episode, _ in named)
     sole_owners = {episode: scope for episode, scope in named if counts[episode] == 1}
