@@ -1,6 +1,7 @@
 """The three long-running processes, alone or together."""
 
 import os
+import pkgutil
 import socket
 import sys
 import tempfile
@@ -80,7 +81,7 @@ def run_web(host: str, port: int, processes: int) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=5,
         log_level=LogLevels.error,
-    ).serve()
+    ).serve(target_loader=pkgutil.resolve_name)  # Granian's own would import from the current folder first
 
 
 def run_worker(threads: int) -> None:

@@ -23,6 +23,8 @@ def check(source, folder):
     )
     assert not list(folder.glob("venv/lib/*/site-packages/torch"))
 
+    for library in ("ninja", "numpy"):  # a user's own files must not be taken for these
+        (folder / f"{library}.py").write_text("raise SystemExit")
     port, output = free_port(), folder / "output"
     environment = os.environ | {"MEMORY_ADMIN_HOME": str(folder / "home"), "DATABASE_URL": "", "REDIS_URL": ""}
     with output.open("w") as file:
