@@ -1,8 +1,13 @@
 """The Celery app: on Redis when REDIS_URL is set, else on a folder."""
 
 import os
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import Any
 
 from celery import Celery
+from celery.loaders.app import AppLoader
 
 from memory_admin.home import folder
 
@@ -10,7 +15,16 @@ from memory_admin.home import folder
 for _name in [name for name in os.environ if name.startswith("CELERY_")]:
     del os.environ[_name]
 
-app = Celery("memory_admin", include=["governance.tasks"])
+
+class _Loader(AppLoader):
+    def import_from_cwd(self, module: str, *arguments: Any, **options: Any) -> ModuleType:
+        return import_module(module)
+
+
+# Celery would import from the current folder first, both in its loader and through its support for Django.
+_path = list(sys.path)
+app = Celery("memory_admin", include=["governance.tasks"], loader=f"{__name__}:_Loader")
+sys.path[:] = _path
 app.conf.update(
     task_ignore_result=True,
     worker_enable_remote_control=False,
