@@ -12,7 +12,7 @@ from django.db.models import Model, QuerySet
 
 from governance.access.redacting import redactor_of
 from governance.access.vault import decrypt, encrypt
-from governance.erasure.reach import IN_LIST, Reach, citing, with_kin
+from governance.erasure.reach import Reach, citing, with_kin
 from governance.erasure.sweeping import sweep
 from governance.inputs import leaves
 from governance.language.phrases import any_phrase
@@ -38,7 +38,7 @@ from governance.models import (
     Tenant,
     Transition,
 )
-from governance.models.paging import slices
+from governance.models.paging import IN_LIST, slices
 
 RowT = TypeVar("RowT", bound=Model)
 

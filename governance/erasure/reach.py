@@ -8,9 +8,7 @@ from django.db.models import Q
 
 from governance.lifecycle import versions
 from governance.models import Evidence, Link, LinkKind, Memory, Message, Scope
-from governance.models.paging import slices
-
-IN_LIST = 500
+from governance.models.paging import IN_LIST, slices
 
 
 @dataclass

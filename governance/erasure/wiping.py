@@ -14,7 +14,6 @@ from governance.access.scopes import lock_scopes
 from governance.erasure.fixtures import wipe_fixtures
 from governance.erasure.holds import held
 from governance.erasure.queries import held_scope_ids
-from governance.erasure.reach import IN_LIST
 from governance.evolution.profiles import scrub_erased
 from governance.lifecycle import states
 from governance.models import (
@@ -47,7 +46,7 @@ from governance.models import (
     Verdict,
 )
 from governance.models.base import is_filled
-from governance.models.paging import slices
+from governance.models.paging import IN_LIST, slices
 
 SLICE = 20
 KEPT = "kept_under_hold"

@@ -87,8 +87,9 @@ def derived_from(parents: Sequence[Memory]) -> list[LinkInput]:
 def _facts_of(parents: Sequence[Memory], text: str) -> list[Fact]:
     """Each statement once. Of rival values for a single-valued predicate, the latest that the text names, if any."""
     facts = list(Fact.objects.filter(memory__in=parents).select_related("memory").order_by("observed_at", "id"))
-    named_last = sorted(facts, key=lambda fact: bool(any_phrase([fact.object]).search(text)))
-    latest = {fact.slot: fact for fact in named_last if fact.single_valued}
+    single_valued = [fact for fact in facts if fact.single_valued]
+    named = {value for value in {fact.object for fact in single_valued} if any_phrase([value]).search(text)}
+    latest = {fact.slot: fact for fact in sorted(single_valued, key=lambda fact: fact.object in named)}
     kept = {}
     for fact in facts:
         winner = latest.get(fact.slot, fact)

@@ -7,10 +7,8 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, QuerySet
 
 from governance.models import HELD, IN_FORCE, IncidentMemory, Memory, Status, Transition, trust
-from governance.models.paging import slices
+from governance.models.paging import IN_LIST, slices
 from governance.models.prepared import prepared
-
-_IN_LIST = 500
 
 
 @prepared
@@ -41,7 +39,7 @@ def displaced_by(memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory]]:
     by_id = {memory.id: memory for memory in memories}
     edits: list[tuple[Any, UUID]] = [(memory.id, memory.lineage) for memory in memories if memory.replaces_id]
     by_editing = Transition.objects.filter(memory=OuterRef("id"), after=Status.REPLACED, code="edited", undone=False)
-    for ids in slices(list(by_id), _IN_LIST):
+    for ids in slices(list(by_id), IN_LIST):
         edits += replaced_by(ids).filter(Exists(by_editing)).values_list("superseded_by", "lineage")
     for edit_id, lineage in dict.fromkeys(edits):
         edit = by_id[edit_id]

@@ -8,6 +8,8 @@ from django.db.models import Model, QuerySet
 RowT = TypeVar("RowT", bound=Model)
 T = TypeVar("T")
 
+IN_LIST = 500  # ids in one query
+
 
 def pages(rows: QuerySet[RowT], size: int = 500) -> Iterator[list[RowT]]:
     """In order of id. The caller may change or delete the rows of each page."""
